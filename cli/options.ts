@@ -1,11 +1,11 @@
 // Options that several commands share.
 import { statSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError } from '../shared/model/errors.ts';
+import { InputError } from '../shared/base/errors.ts';
+import { parseDurationMs } from '../shared/base/quantities.ts';
+import { MINUTE_MS } from '../shared/base/time.ts';
 import { type Severity, severityRank } from '../shared/model/finding.ts';
 import { METRIC_NAMES } from '../shared/model/metrics.ts';
-import { parseDurationMs } from '../shared/model/quantities.ts';
-import { MINUTE_MS } from '../shared/model/time.ts';
 import type { MetricsOptions } from './read/metrics.ts';
 import { metricIn } from './read/series-label.ts';
 import { AMBIGUOUS, readTime } from './read/spellings.ts';

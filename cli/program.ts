@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { printable } from '../shared/model/text.ts';
+import { printable } from '../shared/base/text.ts';
 import { addAccountCommands } from './commands/account.ts';
 import { addAdvise } from './commands/advise.ts';
 import { addCalc } from './commands/calc.ts';

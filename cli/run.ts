@@ -1,6 +1,6 @@
 import { type Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../shared/base/errors.ts';
 import { UnknownRegionError } from '../shared/formulas/prices.ts';
-import { InputError, messageOf } from '../shared/model/errors.ts';
 import { EXIT } from './options.ts';
 import { warn } from './terminal/output.ts';
 

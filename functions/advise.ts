@@ -2,8 +2,8 @@ import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import { bulkReadSettings, clientSettings, perRegion } from '../shared/aws/clients.ts';
+import { messageOf } from '../shared/base/errors.ts';
 import { refreshAdvice } from '../shared/jobs/advise-table.ts';
-import { messageOf } from '../shared/model/errors.ts';
 import { lambda, type Surroundings } from './runtime.ts';
 
 export const createHandler = (surroundings: Surroundings<'cloudWatchIn'>) =>

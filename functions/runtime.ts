@@ -4,9 +4,9 @@ import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
 import middy, { type MiddyfiedHandler } from '@middy/core';
 import type { Context } from 'aws-lambda';
 import type { Clients } from '../shared/aws/clients.ts';
+import { messageOf } from '../shared/base/errors.ts';
 import { parseConfig } from '../shared/config/schema.ts';
 import type { Deployment, Job } from '../shared/jobs/stack.ts';
-import { messageOf } from '../shared/model/errors.ts';
 
 const logger = new Logger({ serviceName: 'tablewise' });
 

@@ -10,12 +10,12 @@ import { print, verbatim, warn } from '../cli/terminal/output.ts';
 import { hasName } from '../shared/aws/clients.ts';
 import { listMappings } from '../shared/aws/mappings.ts';
 import { checkWebhook } from '../shared/aws/slack.ts';
+import { InputError, messageOf } from '../shared/base/errors.ts';
+import { unique } from '../shared/base/lists.ts';
+import { plural, shellCommand } from '../shared/base/text.ts';
 import { type Config, parseConfig } from '../shared/config/schema.ts';
 import { pricesFor } from '../shared/formulas/prices.ts';
-import { InputError, messageOf } from '../shared/model/errors.ts';
-import { unique } from '../shared/model/lists.ts';
 import { tableOfArn } from '../shared/model/table.ts';
-import { plural, shellCommand } from '../shared/model/text.ts';
 import { bundleFunctions, runServerless } from './package.ts';
 import { resolveStreams } from './streams.ts';
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
-import { InputError } from '../shared/model/errors.ts';
+import { InputError } from '../shared/base/errors.ts';
 import { NODE_BUNDLE } from './bundle.ts';
 import { FUNCTIONS, type StackPlan } from './plan.ts';
 import { stackValues } from './resources.ts';

@@ -1,6 +1,7 @@
 // One role for each function. None can change a user's table or read its items, except through a listed stream.
 import { functionName } from '../cli/aws/deployed.ts';
 import type { Collection } from '../shared/aws/state-table.ts';
+import { unique } from '../shared/base/lists.ts';
 import {
   ADVICE,
   INVENTORY,
@@ -11,7 +12,6 @@ import {
   WATCH_RUN,
   WATCHED,
 } from '../shared/jobs/stored.ts';
-import { unique } from '../shared/model/lists.ts';
 import {
   arnOf,
   capitalised,

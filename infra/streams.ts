@@ -3,9 +3,9 @@ import type { Session } from '../cli/aws/session.ts';
 import { readersOf } from '../cli/aws/stream-readers.ts';
 import { warn } from '../cli/terminal/output.ts';
 import { describeTable } from '../shared/aws/tables.ts';
+import { InputError } from '../shared/base/errors.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { isStateTable, streamedTableName } from '../shared/jobs/discover.ts';
-import { InputError } from '../shared/model/errors.ts';
 import { tableOfArn } from '../shared/model/table.ts';
 import type { PlannedStream } from './plan.ts';
 

@@ -1,7 +1,7 @@
 import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import type { StateTable } from '../../shared/aws/state-table.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
 import type { StackTopics } from '../../shared/jobs/destinations.ts';
-import { InputError, messageOf } from '../../shared/model/errors.ts';
 import type { Session } from './session.ts';
 
 export const stackName = (stage: string): string => `tablewise-${stage}`;

@@ -1,6 +1,6 @@
 // The commands that talk to AWS. Each is loaded only when it runs, which keeps the SDK out of the others' start-up.
 import { type Command, Option } from 'commander';
-import { parseCount, parseDurationMs } from '../../shared/model/quantities.ts';
+import { parseCount, parseDurationMs } from '../../shared/base/quantities.ts';
 import { withAdviceOptions } from '../advice-report.ts';
 import {
   aboveZero,

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import type { AdviceInput } from '../../shared/advice/lines.ts';
 import { parseSavedScan, scanInput } from '../../shared/advice/saved-scan.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { groupBy } from '../../shared/base/lists.ts';
+import { duration } from '../../shared/base/text.ts';
+import { HOUR_MS, shortTime } from '../../shared/base/time.ts';
 import type { Config } from '../../shared/config/schema.ts';
-import { InputError } from '../../shared/model/errors.ts';
-import { groupBy } from '../../shared/model/lists.ts';
 import { dataSpan } from '../../shared/model/metrics.ts';
 import type { ScalingTarget } from '../../shared/model/scaling.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { duration } from '../../shared/model/text.ts';
-import { HOUR_MS, shortTime } from '../../shared/model/time.ts';
 import {
   type AdviceFlags,
   type Advised,

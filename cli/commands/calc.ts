@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
-import { InvalidItemError, type Item } from '../../shared/formulas/attribute.ts';
-import { MAX_ITEM_BYTES } from '../../shared/formulas/item-size.ts';
-import { pricesFor, type TableClass } from '../../shared/formulas/prices.ts';
-import { InputError } from '../../shared/model/errors.ts';
+import { InputError } from '../../shared/base/errors.ts';
 import {
   parseBytes,
   parseCount,
   parseDurationMs,
   parseRatePerSecond,
   parseShare,
-} from '../../shared/model/quantities.ts';
+} from '../../shared/base/quantities.ts';
+import { InvalidItemError, type Item } from '../../shared/formulas/attribute.ts';
+import { MAX_ITEM_BYTES } from '../../shared/formulas/item-size.ts';
+import { pricesFor, type TableClass } from '../../shared/formulas/prices.ts';
 import { aboveZero, configOption, jsonOption, parsedBy, tableOption, withExample } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { readDescriptions } from '../read/descriptions.ts';

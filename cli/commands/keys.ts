@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../../shared/model/errors.ts';
-import { parseCount } from '../../shared/model/quantities.ts';
-import { count, keyLabel, percent, plural } from '../../shared/model/text.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { parseCount } from '../../shared/base/quantities.ts';
+import { count, keyLabel, percent, plural } from '../../shared/base/text.ts';
 import type { DesignResult } from '../../shared/replay/key-design.ts';
 import { createKeyStudy, type KeyReport } from '../../shared/replay/key-study.ts';
 import { emptyRecording } from '../../shared/replay/recording.ts';

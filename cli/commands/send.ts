@@ -1,11 +1,11 @@
 import { alertNotice } from '../../shared/alerts/alert-notice.ts';
 import type { Alert } from '../../shared/alerts/incident.ts';
 import { destinationsOf, intoMessages } from '../../shared/alerts/routes.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { groupBy } from '../../shared/base/lists.ts';
+import { plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { configuredDestinations, type Destination, sendNotice } from '../../shared/jobs/destinations.ts';
-import { InputError, messageOf } from '../../shared/model/errors.ts';
-import { groupBy } from '../../shared/model/lists.ts';
-import { plural } from '../../shared/model/text.ts';
 import { cliClients } from '../aws/session.ts';
 import { warn } from '../terminal/output.ts';
 

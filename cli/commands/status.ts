@@ -2,6 +2,9 @@ import { largestSavingFirst } from '../../shared/advice/advice.ts';
 import { fleetHeadline } from '../../shared/advice/wording.ts';
 import type { Incident } from '../../shared/alerts/incident.ts';
 import { get, list } from '../../shared/aws/state-table.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { count, duration, plural } from '../../shared/base/text.ts';
+import { isoTime, isoTimeOrNull, shortTime } from '../../shared/base/time.ts';
 import { matchesAny } from '../../shared/config/table-settings.ts';
 import {
   ADVICE,
@@ -15,10 +18,7 @@ import {
   WATCHED,
   type WatchRun,
 } from '../../shared/jobs/stored.ts';
-import { InputError } from '../../shared/model/errors.ts';
 import { findingJson, isAlerting, worstFirst } from '../../shared/model/finding.ts';
-import { count, duration, plural } from '../../shared/model/text.ts';
-import { isoTime, isoTimeOrNull, shortTime } from '../../shared/model/time.ts';
 import { requireStack, stackName } from '../aws/deployed.ts';
 import { openSession } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';

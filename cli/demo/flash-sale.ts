@@ -1,7 +1,8 @@
 // A synthetic shop, generated from a seed: steady orders, then a sale on one product.
+
+import { hashBucket } from '../../shared/base/hash.ts';
+import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS } from '../../shared/base/time.ts';
 import type { Item } from '../../shared/formulas/attribute.ts';
-import { hashBucket } from '../../shared/model/hash.ts';
-import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS, SECOND_MS } from '../../shared/model/time.ts';
 import { endLine, headerLine, pageLine } from '../../shared/replay/recording-format.ts';
 
 const START_MS = Date.UTC(2026, 10, 27, 9);

@@ -1,10 +1,10 @@
 // The data that the report's script draws. It is plain JSON.
 import type { Advice } from '../../shared/advice/advice.ts';
 import type { LineChart } from '../../shared/advice/chart-data.ts';
+import { peakOf } from '../../shared/base/lists.ts';
+import { count, keyLabel, plural } from '../../shared/base/text.ts';
+import type { Span } from '../../shared/base/time.ts';
 import { type FindingJson, findingJson, isAlerting, type Severity } from '../../shared/model/finding.ts';
-import { peakOf } from '../../shared/model/lists.ts';
-import { count, keyLabel, plural } from '../../shared/model/text.ts';
-import type { Span } from '../../shared/model/time.ts';
 import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';
 import type { Timeline } from '../../shared/replay/top-keys.ts';
 import { findingTimeline, peaksOver, replayHeadline } from '../../shared/replay/views.ts';

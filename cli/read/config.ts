@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { parse } from 'yaml';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { type Config, parseConfig } from '../../shared/config/schema.ts';
-import { InputError, messageOf } from '../../shared/model/errors.ts';
 import { smallText } from './files.ts';
 
 export const DEFAULT_CONFIG_PATH = 'tablewise.yml';

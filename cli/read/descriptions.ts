@@ -1,5 +1,6 @@
-import { parseTableDescription } from '../../shared/model/describe-table.ts';
-import { parseScaling, type ScalingTarget } from '../../shared/model/scaling.ts';
+import { parseScaling } from '../../shared/descriptions/scaling.ts';
+import { parseTableDescription } from '../../shared/descriptions/table.ts';
+import type { ScalingTarget } from '../../shared/model/scaling.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
 import { inputFiles } from './files.ts';
 import { jsonDocuments } from './json-documents.ts';

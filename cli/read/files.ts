@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { DecodeStream, decodeBuffer } from 'encoding-sniffer';
-import { InputError, messageOf } from '../../shared/model/errors.ts';
-import { count } from '../../shared/model/text.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { count } from '../../shared/base/text.ts';
 
 /** UTF-8, unless a byte order mark says otherwise. */
 const ENCODING = { transportLayerEncodingLabel: 'utf-8' };

@@ -1,6 +1,6 @@
 // Cuts text into its top-level JSON objects: one a line, pretty-printed, run together, or inside an array.
 // Lines go straight to JSON.parse; streaming JSON libraries run at a quarter of its speed.
-import { InputError } from '../../shared/model/errors.ts';
+import { InputError } from '../../shared/base/errors.ts';
 import { smallText } from './files.ts';
 
 const MAX_DOCUMENT_CHARACTERS = 64 * 1024 ** 2;

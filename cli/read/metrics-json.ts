@@ -1,9 +1,9 @@
 // The output of `aws cloudwatch get-metric-data` and `get-metric-statistics`.
 import * as z from 'zod';
-import { InputError, parseWith } from '../../shared/model/errors.ts';
-import { getOrAdd } from '../../shared/model/lists.ts';
+import { InputError, parseWith } from '../../shared/base/errors.ts';
+import { getOrAdd } from '../../shared/base/lists.ts';
+import { awsTimeMs } from '../../shared/base/time.ts';
 import { isGauge } from '../../shared/model/metrics.ts';
-import { awsTimeMs } from '../../shared/model/time.ts';
 import type { MetricsSource } from './metrics-csv.ts';
 import { addPoint, type Draft, emptyDraft } from './series-draft.ts';
 import { parseLabel, requireSum, squashed, statisticIn } from './series-label.ts';

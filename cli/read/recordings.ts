@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { InputError } from '../../shared/model/errors.ts';
-import { count, percent, plural } from '../../shared/model/text.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { count, percent, plural } from '../../shared/base/text.ts';
 import { addDocument, type Recording } from '../../shared/replay/recording.ts';
 import { startProgress, warn } from '../terminal/output.ts';
 import { DamagedGzipError, type InputFile, inputFiles, textOf } from './files.ts';

@@ -1,7 +1,7 @@
 // Collects one series from one file, in any order, at four bytes a minute.
-import { InputError } from '../../shared/model/errors.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { DAY_MINUTES, MINUTE_MS, shortTime } from '../../shared/base/time.ts';
 import type { Layer } from '../../shared/model/metrics.ts';
-import { DAY_MINUTES, MINUTE_MS, shortTime } from '../../shared/model/time.ts';
 
 /** CloudWatch keeps 455 days. */
 const MAX_DAYS = 1100;

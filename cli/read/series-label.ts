@@ -1,4 +1,4 @@
-import { InputError } from '../../shared/model/errors.ts';
+import { InputError } from '../../shared/base/errors.ts';
 import { isGauge, METRIC_NAMES } from '../../shared/model/metrics.ts';
 
 /** What a column heading or a CloudWatch label says of its series. */

@@ -1,7 +1,7 @@
 // Numbers and times as spreadsheets write them. Some spellings can be read two ways, and the rest of the file decides.
 import { DateTime } from 'luxon';
-import { InputError } from '../../shared/model/errors.ts';
-import { awsTimeMs, DAY_MS, floorTo, isPlausibleTime, SECOND_MS } from '../../shared/model/time.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { awsTimeMs, DAY_MS, floorTo, isPlausibleTime, SECOND_MS } from '../../shared/base/time.ts';
 
 /** What a file has shown of its conventions so far. */
 export interface Dialect {

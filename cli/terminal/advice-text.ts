@@ -10,8 +10,8 @@ import {
   WORKING_HEADINGS,
   workingRows,
 } from '../../shared/advice/wording.ts';
+import { percent, usd } from '../../shared/base/text.ts';
 import { isAlerting } from '../../shared/model/finding.ts';
-import { percent, usd } from '../../shared/model/text.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
 import { bullets, columns, findingLines, noteLines } from './parts.ts';
 

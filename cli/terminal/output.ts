@@ -1,8 +1,8 @@
 // All terminal output passes through here, so that no control character in a key or file name reaches the screen.
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
+import { printable } from '../../shared/base/text.ts';
 import type { Severity } from '../../shared/model/finding.ts';
-import { printable } from '../../shared/model/text.ts';
 
 export type Tone = Severity | 'good' | 'heading' | 'dim';
 

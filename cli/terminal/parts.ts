@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
+import { peakOf } from '../../shared/base/lists.ts';
+import { printable } from '../../shared/base/text.ts';
 import type { Finding } from '../../shared/model/finding.ts';
-import { peakOf } from '../../shared/model/lists.ts';
-import { printable } from '../../shared/model/text.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
 
 const BORDERS = [

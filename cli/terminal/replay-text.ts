@@ -1,10 +1,10 @@
 import { alertNotice } from '../../shared/alerts/alert-notice.ts';
 import { noticeLines } from '../../shared/alerts/notice.ts';
+import { groupBy } from '../../shared/base/lists.ts';
+import { count, keyLabel, plural } from '../../shared/base/text.ts';
+import { shortTime } from '../../shared/base/time.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
 import { type Finding, isAlerting } from '../../shared/model/finding.ts';
-import { groupBy } from '../../shared/model/lists.ts';
-import { count, keyLabel, plural } from '../../shared/model/text.ts';
-import { shortTime } from '../../shared/model/time.ts';
 import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';
 import { findingTimeline, peaksOver, replayHeadline } from '../../shared/replay/views.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';

@@ -2,6 +2,8 @@
 
 import { priceNote } from '../../shared/advice/caveats.ts';
 import { unitPrice } from '../../shared/advice/wording.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { cents, count, duration, percent, plural, usd } from '../../shared/base/text.ts';
 import type { Item } from '../../shared/formulas/attribute.ts';
 import { attributeBytes, itemBytes, MAX_ITEM_BYTES } from '../../shared/formulas/item-size.ts';
 import { estimatePartitions, evenShare, PARTITION_BYTES, PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
@@ -22,8 +24,6 @@ import {
   writeUnits,
 } from '../../shared/formulas/units.ts';
 import { type TableSchema, writeCost } from '../../shared/formulas/write-cost.ts';
-import { InputError } from '../../shared/model/errors.ts';
-import { cents, count, duration, percent, plural, usd } from '../../shared/model/text.ts';
 
 export interface Calculation {
   result: object;

@@ -1,9 +1,10 @@
 // The result of the advisor. It is plain JSON: `advise --json` prints it, and the stack stores it.
+
+import { compareText } from '../base/lists.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { CapacityMode, SwitchRule } from '../formulas/switch-rule.ts';
 import type { Operation, PerOperation } from '../formulas/units.ts';
 import type { FindingJson } from '../model/finding.ts';
-import { compareText } from '../model/lists.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import type { Change } from './change.ts';
 import type { Costed } from './costed.ts';

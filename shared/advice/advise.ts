@@ -1,8 +1,8 @@
+import { peakOf, sum, unique } from '../base/lists.ts';
+import { cents } from '../base/text.ts';
+import { HOUR_MS, isoTime, isoTimeOrNull } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { type Prices, pricesFor } from '../formulas/prices.ts';
-import { peakOf, sum, unique } from '../model/lists.ts';
-import { cents } from '../model/text.ts';
-import { HOUR_MS, isoTime, isoTimeOrNull } from '../model/time.ts';
 import type { Advice } from './advice.ts';
 import { alarmNotes, lineName, partitionWarnings, planWarnings, scheduleWarnings, trafficWarnings } from './caveats.ts';
 import { retune, toOnDemand, toProvisioned } from './change.ts';

@@ -1,16 +1,16 @@
 // What a reader needs to know before trusting the advice.
 
+import { peakOf, sum, unique } from '../base/lists.ts';
+import { count, duration, percent, plural, usd } from '../base/text.ts';
+import { DAY_MS, MINUTE_MS, shortTime } from '../base/time.ts';
 import { estimatePartitions, PARTITION_LIMIT } from '../formulas/partitions.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { type Operation, perOperation } from '../formulas/units.ts';
 import { resourceName } from '../model/finding.ts';
-import { peakOf, sum, unique } from '../model/lists.ts';
 import { dataSpan } from '../model/metrics.ts';
 import { isHeldBack } from '../model/scaling.ts';
 import { resourceOf } from '../model/table.ts';
-import { count, duration, percent, plural, usd } from '../model/text.ts';
-import { DAY_MS, MINUTE_MS, shortTime } from '../model/time.ts';
 import type { AdviceInput, Line } from './lines.ts';
 import type { PlannedLine } from './plan.ts';
 

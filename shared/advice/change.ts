@@ -1,5 +1,7 @@
 // The exact change as AWS CLI commands, in order, and the commands that undo it.
-import { OPERATIONS, perOperation, wholeUnits } from '../formulas/units.ts';
+
+import { peakOf } from '../base/lists.ts';
+import { DAY_MINUTES } from '../base/time.ts';
 import {
   deregisterCommand,
   onDemandCommand,
@@ -11,11 +13,10 @@ import {
   scalingRangeCommand,
   utilisationMetric,
   waitCommand,
-} from '../model/aws-commands.ts';
-import { peakOf } from '../model/lists.ts';
+} from '../capacity/aws-commands.ts';
+import { OPERATIONS, perOperation, wholeUnits } from '../formulas/units.ts';
 import { type ScalingPolicy, type ScalingRange, scalingOf, scalingResourceId } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
-import { DAY_MINUTES } from '../model/time.ts';
 import type { AdviceInput, Line } from './lines.ts';
 import type { PlannedLine } from './plan.ts';
 import { onDemandTerraform, provisionedTerraform, type ScalingPlan } from './terraform.ts';

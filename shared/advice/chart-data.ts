@@ -1,7 +1,7 @@
+import { meanOf, peakOf } from '../base/lists.ts';
+import { MINUTE_MS } from '../base/time.ts';
 import type { Operation } from '../formulas/units.ts';
-import { meanOf, peakOf } from '../model/lists.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
-import { MINUTE_MS } from '../model/time.ts';
 import type { PlannedLine } from './plan.ts';
 import { simulate } from './simulate.ts';
 

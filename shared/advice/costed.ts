@@ -1,8 +1,9 @@
 // The price of running one line on given settings.
+
+import { sum } from '../base/lists.ts';
+import { WEEK_MINUTES } from '../base/time.ts';
 import { provisionedMonthlyUsd } from '../formulas/prices.ts';
-import { sum } from '../model/lists.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
-import { WEEK_MINUTES } from '../model/time.ts';
 import type { Line } from './lines.ts';
 import { lastMinutes, simulate } from './simulate.ts';
 

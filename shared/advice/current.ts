@@ -1,9 +1,10 @@
 // What today's provisioned settings cost, and whether they serve the traffic.
+
+import { meanOf, peakOf, sum } from '../base/lists.ts';
+import { WEEK_MINUTES } from '../base/time.ts';
 import { isMoving, minutesWithin } from '../diagnosis/levels.ts';
-import { meanOf, peakOf, sum } from '../model/lists.ts';
 import { type CapacitySettings, fixedCapacity, scalingOf } from '../model/scaling.ts';
 import { resourceOf } from '../model/table.ts';
-import { WEEK_MINUTES } from '../model/time.ts';
 import { type Costed, capacityUsd, costed, lastWeekUsd } from './costed.ts';
 import type { AdviceInput, Line } from './lines.ts';
 import { lastMinutes, simulate } from './simulate.ts';

@@ -1,15 +1,16 @@
 // What the history shows before any plan is made, and whether it is enough for a verdict.
+
+import { meanOf, peakOf, sum } from '../base/lists.ts';
+import { cents, duration, percent } from '../base/text.ts';
+import { DAY_MS, floorTo, isoTime, MINUTE_MS, overlaps, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { findMismatches, MIN_HISTORY_MS } from '../diagnosis/mismatches.ts';
 import { throttleFindings } from '../diagnosis/throttle-findings.ts';
 import type { Prices } from '../formulas/prices.ts';
 import { type Finding, findingJson, worstPerSubject } from '../model/finding.ts';
-import { meanOf, peakOf, sum } from '../model/lists.ts';
 import { layerSpan } from '../model/metrics.ts';
 import { resourceOf } from '../model/table.ts';
-import { cents, duration, percent } from '../model/text.ts';
-import { DAY_MS, floorTo, isoTime, MINUTE_MS, overlaps, shortTime } from '../model/time.ts';
 import type { Advice, Working } from './advice.ts';
 import { evidenceNotes, evidenceWarnings, priceNote } from './caveats.ts';
 import type { Costed } from './costed.ts';

@@ -1,15 +1,16 @@
 // A line is one operation on one table or GSI: the unit that has a demand, settings and a price.
+
+import { meanOf, sum } from '../base/lists.ts';
+import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { type Usage, usageOf } from '../diagnosis/demand.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
-import { meanOf, sum } from '../model/lists.ts';
 import { indexesIn, type TableMetrics } from '../model/metrics.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import { resourceOf, type TableInfo } from '../model/table.ts';
-import { DAY_MS, MINUTE_MS, type Span } from '../model/time.ts';
 import { type Current, currentOf } from './current.ts';
 import type { Demand } from './simulate.ts';
 

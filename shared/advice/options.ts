@@ -1,4 +1,7 @@
 // The choices beside the verdict: other settings with their risk, reserved capacity, and the other table class.
+
+import { peakOf, sum } from '../base/lists.ts';
+import { cents, count } from '../base/text.ts';
 import {
   type Prices,
   provisionedMonthlyUsd,
@@ -9,9 +12,7 @@ import {
 } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { OPERATIONS } from '../formulas/units.ts';
-import { peakOf, sum } from '../model/lists.ts';
 import type { TableInfo } from '../model/table.ts';
-import { cents, count } from '../model/text.ts';
 import type { Costed } from './costed.ts';
 import type { PlannedLine } from './plan.ts';
 import { simulate } from './simulate.ts';

@@ -1,9 +1,10 @@
 // The best settings for one line, within what its recent past allows.
+
+import { meanOf } from '../base/lists.ts';
+import { DAY_MS, HOUR_MS, WEEK_MINUTES } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
-import { meanOf } from '../model/lists.ts';
 import { fixedCapacity, scalingOf } from '../model/scaling.ts';
-import { DAY_MS, HOUR_MS, WEEK_MINUTES } from '../model/time.ts';
 import { type Costed, costed, lastWeekUsd } from './costed.ts';
 import type { AdviceInput, Line } from './lines.ts';
 import { type SearchLimits, searchSettings, stressed, survivedMultiple, USUAL_TARGET } from './search.ts';

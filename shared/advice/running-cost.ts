@@ -1,7 +1,8 @@
 // What the deployed stack itself costs, in us-east-1 and without free tiers.
+
+import { sum } from '../base/lists.ts';
 import type { Config } from '../config/schema.ts';
 import { HOURS_PER_MONTH } from '../formulas/prices.ts';
-import { sum } from '../model/lists.ts';
 
 export const RUNNING_PRICES_USD = {
   metricRequested: 0.01 / 1000,

@@ -1,10 +1,10 @@
 // What a scan read about one table. `scan` and `advise` both turn this into the advisor's input, so they agree.
 import * as z from 'zod';
-import { parseTableDescription } from '../model/describe-table.ts';
-import { InputError, parseWith } from '../model/errors.ts';
+import { InputError, parseWith } from '../base/errors.ts';
+import { awsTimeMs, DAY_MS, isoTime, MINUTE_MS, type Span } from '../base/time.ts';
+import { parseScaling } from '../descriptions/scaling.ts';
+import { parseTableDescription } from '../descriptions/table.ts';
 import { layerOf, pointsOf, type TableMetrics } from '../model/metrics.ts';
-import { parseScaling } from '../model/scaling.ts';
-import { awsTimeMs, DAY_MS, isoTime, MINUTE_MS, type Span } from '../model/time.ts';
 import type { AdviceInput } from './lines.ts';
 
 const FORMAT = 'tablewise-scan';

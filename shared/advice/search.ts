@@ -1,4 +1,4 @@
-import { peakOf, sum } from '../model/lists.ts';
+import { peakOf, sum } from '../base/lists.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import { type Demand, simulate } from './simulate.ts';
 

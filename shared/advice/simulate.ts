@@ -1,7 +1,8 @@
 // Plays demand against provisioned capacity, minute by minute. Where AWS's sources disagree, it takes the
 // reading that throttles or costs more.
+
+import { DAY_MINUTES } from '../base/time.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
-import { DAY_MINUTES } from '../model/time.ts';
 
 const BURST_MINUTES = 5;
 const MINUTES_OVER_TO_SCALE_UP = 2;

@@ -1,6 +1,7 @@
 // The change as Terraform: the arguments to merge into the table's own resource, and the scaling resources.
-import { type ResourceThroughput, scalableDimension, utilisationMetric } from '../model/aws-commands.ts';
-import { hashText } from '../model/hash.ts';
+
+import { hashText } from '../base/hash.ts';
+import { type ResourceThroughput, scalableDimension, utilisationMetric } from '../capacity/aws-commands.ts';
 import { type ScalingPolicy, type ScalingRange, type SuspendedState, scalingResourceId } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
 import type { Line } from './lines.ts';

@@ -1,3 +1,5 @@
+import { percent, usd } from '../base/text.ts';
+import { MINUTE_MS, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import {
   type CapacityMode,
@@ -7,8 +9,6 @@ import {
   type SwitchRule,
 } from '../formulas/switch-rule.ts';
 import type { TableInfo } from '../model/table.ts';
-import { percent, usd } from '../model/text.ts';
-import { MINUTE_MS, shortTime } from '../model/time.ts';
 
 export type Action = 'switch' | 'keep' | 'retune' | 'wait';
 

@@ -1,8 +1,8 @@
 // How advice reads, in the terminal, the HTML report and the digest alike. A heading with `>` is over numbers.
-import { sum, unique } from '../model/lists.ts';
+import { sum, unique } from '../base/lists.ts';
+import { count, duration, percent, plural, usd } from '../base/text.ts';
+import { shortTime } from '../base/time.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
-import { count, duration, percent, plural, usd } from '../model/text.ts';
-import { shortTime } from '../model/time.ts';
 import type { Advice } from './advice.ts';
 import type { Alternative } from './options.ts';
 

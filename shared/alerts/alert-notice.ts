@@ -1,8 +1,8 @@
+import { groupBy, unique } from '../base/lists.ts';
+import { clip, count, duration, plural, shellCommand } from '../base/text.ts';
+import { DAY_MS, isoTime, MINUTE_MS, shortTime } from '../base/time.ts';
 import { type Finding, findingJson, isStanding } from '../model/finding.ts';
-import { groupBy, unique } from '../model/lists.ts';
 import { regionFlag, type TableRef } from '../model/table.ts';
-import { clip, count, duration, plural, shellCommand } from '../model/text.ts';
-import { DAY_MS, isoTime, MINUTE_MS, shortTime } from '../model/time.ts';
 import type { Alert } from './incident.ts';
 import type { Notice, NoticeSection } from './notice.ts';
 import { isClosing } from './routes.ts';

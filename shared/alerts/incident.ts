@@ -1,8 +1,9 @@
 // The life of an incident, as a pure function of what was seen and the time. Replay and the stack both drive it.
+
+import { hashText } from '../base/hash.ts';
+import { isoTime, type Span } from '../base/time.ts';
 import { type Finding, isAlerting, type Severity, severityRank, stageRank, worstPerSubject } from '../model/finding.ts';
-import { hashText } from '../model/hash.ts';
 import type { TableRef } from '../model/table.ts';
-import { isoTime, type Span } from '../model/time.ts';
 
 export type AlertReason = 'opened' | 'worsened' | 'reminded' | 'recovered' | 'deleted';
 

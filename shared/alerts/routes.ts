@@ -1,7 +1,7 @@
+import { chunks, unique } from '../base/lists.ts';
 import type { Config } from '../config/schema.ts';
 import { matchesAny } from '../config/table-settings.ts';
 import { severityRank } from '../model/finding.ts';
-import { chunks, unique } from '../model/lists.ts';
 import type { Alert } from './incident.ts';
 
 export const isClosing = ({ reason }: Alert): boolean => reason === 'recovered' || reason === 'deleted';

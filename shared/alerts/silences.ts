@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
+import type { Span } from '../base/time.ts';
 import { type Config, type Silence, WEEKDAYS } from '../config/schema.ts';
 import { matchesAny } from '../config/table-settings.ts';
-import type { Span } from '../model/time.ts';
 import type { LifecycleRules } from './incident.ts';
 
 /** A range that passes midnight belongs to the day on which it starts. */

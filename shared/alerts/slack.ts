@@ -1,4 +1,4 @@
-import { printable } from '../model/text.ts';
+import { printable } from '../base/text.ts';
 import type { Notice, NoticeSection } from './notice.ts';
 
 const HEADER_CHARACTERS = 150;

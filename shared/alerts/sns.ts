@@ -1,4 +1,4 @@
-import { clip, printable } from '../model/text.ts';
+import { clip, printable } from '../base/text.ts';
 import { type Notice, noticeLines } from './notice.ts';
 
 /**

@@ -5,11 +5,11 @@ import {
   type MetricDataQuery,
 } from '@aws-sdk/client-cloudwatch';
 import pMap from 'p-map';
+import { messageOf } from '../base/errors.ts';
+import { chunks, getOrAdd, groupBy } from '../base/lists.ts';
+import { minutesIn, type Span } from '../base/time.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
-import { messageOf } from '../model/errors.ts';
-import { chunks, getOrAdd, groupBy } from '../model/lists.ts';
 import { isGauge, layerOf, type Series, type TableMetrics, throttleMetric } from '../model/metrics.ts';
-import { minutesIn, type Span } from '../model/time.ts';
 import { allPages, rethrowIfFatal } from './clients.ts';
 
 const NAMESPACE = 'AWS/DynamoDB';

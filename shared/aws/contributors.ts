@@ -1,6 +1,6 @@
 import { GetInsightRuleReportCommand } from '@aws-sdk/client-cloudwatch';
 import { DescribeContributorInsightsCommand } from '@aws-sdk/client-dynamodb';
-import type { Span } from '../model/time.ts';
+import type { Span } from '../base/time.ts';
 import type { Clients } from './clients.ts';
 
 export interface ThrottledKey {

@@ -1,6 +1,6 @@
 import { SendMessageBatchCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
-import { chunks } from '../model/lists.ts';
+import { chunks } from '../base/lists.ts';
 import type { Clients } from './clients.ts';
 
 /** One message for each table. Returns the tables that the queue accepted. */

@@ -8,8 +8,8 @@ import {
   PutItemCommand,
   QueryCommand,
 } from '@aws-sdk/client-dynamodb';
-import { InputError } from '../model/errors.ts';
-import { hashBucket } from '../model/hash.ts';
+import { InputError } from '../base/errors.ts';
+import { hashBucket } from '../base/hash.ts';
 import { allPages, hasName } from './clients.ts';
 
 export const FORMAT_VERSION = 1;

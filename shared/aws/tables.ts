@@ -10,7 +10,7 @@ import {
   ListTagsOfResourceCommand,
   type TableDescription,
 } from '@aws-sdk/client-dynamodb';
-import { parseTableDescription } from '../model/describe-table.ts';
+import { parseTableDescription } from '../descriptions/table.ts';
 import type { TableInfo } from '../model/table.ts';
 import { allPages, type Clients, hasName } from './clients.ts';
 

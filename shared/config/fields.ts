@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { messageOf } from '../model/errors.ts';
-import { parseDurationMs, parseShare } from '../model/quantities.ts';
+import { messageOf } from '../base/errors.ts';
+import { parseDurationMs, parseShare } from '../base/quantities.ts';
 
 /** An object that refuses unknown keys and lists the known ones. A heading with nothing under it is empty. */
 export const section = <Shape extends z.ZodRawShape>(shape: Shape) =>

@@ -1,7 +1,7 @@
 import { Info } from 'luxon';
 import * as z from 'zod';
-import { InputError, parseWith } from '../model/errors.ts';
-import { awsTimeMs, MINUTE_MS } from '../model/time.ts';
+import { InputError, parseWith } from '../base/errors.ts';
+import { awsTimeMs, MINUTE_MS } from '../base/time.ts';
 import {
   durationMs,
   listOf,

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { getOrAdd } from '../model/lists.ts';
+import { getOrAdd } from '../base/lists.ts';
 import { type Config, DEFAULT_THRESHOLDS, type Thresholds } from './schema.ts';
 
 export interface TableSettings {

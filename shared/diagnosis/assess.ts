@@ -1,9 +1,9 @@
+import { sum } from '../base/lists.ts';
+import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
 import { PARTITION_LIMIT } from '../formulas/partitions.ts';
 import type { Heat } from '../heat/detect.ts';
 import { type Finding, subjectOf } from '../model/finding.ts';
-import { sum } from '../model/lists.ts';
 import { minuteValues, type TableMetrics, throttleMetric } from '../model/metrics.ts';
-import { DAY_MS, MINUTE_MS, type Span } from '../model/time.ts';
 import { KEY_CAUSES, type ThrottleContext, throttleFindings } from './throttle-findings.ts';
 import { eventsAt, throttlesOf } from './throttles.ts';
 

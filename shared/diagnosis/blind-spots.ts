@@ -1,7 +1,8 @@
 // Findings about the monitor itself: what it has been asked to watch and cannot see.
+
+import type { Span } from '../base/time.ts';
 import type { Finding } from '../model/finding.ts';
 import type { TableInfo } from '../model/table.ts';
-import type { Span } from '../model/time.ts';
 
 /** What Lambda says of the mapping that feeds the stream function. */
 export interface MappingState {

@@ -1,4 +1,6 @@
 // What the mismatch rules work on: one operation on one table or GSI, with its demand and its capacity.
+
+import type { Span } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { Operation } from '../formulas/units.ts';
@@ -6,7 +8,6 @@ import { type Finding, type FindingKind, resourceName, type Severity } from '../
 import type { TableMetrics } from '../model/metrics.ts';
 import { scalingOf } from '../model/scaling.ts';
 import { resourceOf } from '../model/table.ts';
-import type { Span } from '../model/time.ts';
 import { type Usage, usageOf } from './demand.ts';
 import { isMoving } from './levels.ts';
 import type { RemedyContext } from './remedies.ts';

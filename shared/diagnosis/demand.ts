@@ -1,8 +1,8 @@
+import { type Span, WEEK_MINUTES } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import type { Operation } from '../formulas/units.ts';
 import type { ThrottleCause } from '../model/finding.ts';
 import { consumedRates, minuteValues, provisionedMetric, type TableMetrics } from '../model/metrics.ts';
-import { type Span, WEEK_MINUTES } from '../model/time.ts';
 import { causesOf, episodeSpan, episodesOf, throttlesOf } from './throttles.ts';
 
 /** What was asked of one operation on one table or GSI. */

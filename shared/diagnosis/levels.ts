@@ -1,5 +1,5 @@
 // What the history of provisioned capacity says about how it is managed. A level is one minute's capacity.
-import { DAY_MINUTES, WEEK_MINUTES } from '../model/time.ts';
+import { DAY_MINUTES, WEEK_MINUTES } from '../base/time.ts';
 
 /** Something keeps adjusting it. Steps one way, a raise that was undone, or changes that stopped were made by hand. */
 export function isMoving(levels: Float64Array | null | undefined): boolean {

@@ -1,12 +1,13 @@
 // Capacity that does not fit the traffic, for each table and GSI.
+
+import { peakOf, sum } from '../base/lists.ts';
+import { count, duration, percent } from '../base/text.ts';
+import { DAY_MS, WEEK_MINUTES } from '../base/time.ts';
+import { onDemandMaxCommand, scalingRangeCommand } from '../capacity/aws-commands.ts';
 import { OPERATIONS } from '../formulas/units.ts';
-import { onDemandMaxCommand, scalingRangeCommand } from '../model/aws-commands.ts';
 import type { Finding, Step } from '../model/finding.ts';
-import { peakOf, sum } from '../model/lists.ts';
 import { indexesIn } from '../model/metrics.ts';
 import { resourceOf } from '../model/table.ts';
-import { count, duration, percent } from '../model/text.ts';
-import { DAY_MS, WEEK_MINUTES } from '../model/time.ts';
 import {
   finding,
   type Line,

@@ -1,18 +1,18 @@
-import { PARTITION_LIMIT } from '../formulas/partitions.ts';
-import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../formulas/switch-rule.ts';
-import { type Operation, wholeUnits } from '../formulas/units.ts';
+import { count } from '../base/text.ts';
+import { shortTime } from '../base/time.ts';
 import {
   contributorInsightsCommand,
   onDemandCommand,
   onDemandMaxCommand,
   scalingRangeCommand,
   throughputCommand,
-} from '../model/aws-commands.ts';
+} from '../capacity/aws-commands.ts';
+import { PARTITION_LIMIT } from '../formulas/partitions.ts';
+import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../formulas/switch-rule.ts';
+import { type Operation, wholeUnits } from '../formulas/units.ts';
 import type { Finding, Step, ThrottleCause } from '../model/finding.ts';
 import { type ScalingTarget, scalingOf } from '../model/scaling.ts';
 import { resourceOf, type TableInfo, type TableRef } from '../model/table.ts';
-import { count } from '../model/text.ts';
-import { shortTime } from '../model/time.ts';
 
 export interface RemedyContext {
   table: TableRef;

@@ -1,10 +1,10 @@
+import { peakOf, sum } from '../base/lists.ts';
+import { count, keyLabel, percent, plural } from '../base/text.ts';
+import { overlaps, type Span, shortTime } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
 import { type Finding, isAlerting, type ThrottleCause, worstFirst } from '../model/finding.ts';
-import { peakOf, sum } from '../model/lists.ts';
 import { indexesIn, OPERATION_WORD, type TableMetrics } from '../model/metrics.ts';
-import { count, keyLabel, percent, plural } from '../model/text.ts';
-import { overlaps, type Span, shortTime } from '../model/time.ts';
 import { type RemedyContext, remedyFor } from './remedies.ts';
 import {
   causesOf,

@@ -1,7 +1,8 @@
+import { peakOf, sum } from '../base/lists.ts';
+import { MINUTE_MS, type Span } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import type { Operation } from '../formulas/units.ts';
 import type { Severity, ThrottleCause } from '../model/finding.ts';
-import { peakOf, sum } from '../model/lists.ts';
 import {
   consumedMetric,
   indexesIn,
@@ -10,7 +11,6 @@ import {
   THROTTLE_REASONS,
   throttleMetric,
 } from '../model/metrics.ts';
-import { MINUTE_MS, type Span } from '../model/time.ts';
 
 const THROTTLE_WINDOW_MINUTES = 5;
 

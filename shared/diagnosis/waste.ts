@@ -1,11 +1,12 @@
 // Capacity, tables and indexes that are paid for and not used.
+
+import { meanOf, peakOf, sum, unique } from '../base/lists.ts';
+import { cents, count, duration, usd } from '../base/text.ts';
+import { MINUTE_MS, WEEK_MINUTES } from '../base/time.ts';
 import { onDemandMonthlyUsd, type Prices, provisionedMonthlyUsd, storageMonthlyUsd } from '../formulas/prices.ts';
 import { wholeUnits } from '../formulas/units.ts';
 import type { Finding } from '../model/finding.ts';
-import { meanOf, peakOf, sum, unique } from '../model/lists.ts';
 import { resourceOf } from '../model/table.ts';
-import { cents, count, duration, usd } from '../model/text.ts';
-import { MINUTE_MS, WEEK_MINUTES } from '../model/time.ts';
 import { finding, type Line, type MismatchContext, named } from './capacity-line.ts';
 
 const LOOSE_UTILISATION = 0.4;

@@ -1,5 +1,5 @@
+import { awsTimeMs } from '../base/time.ts';
 import { InvalidItemError, type Item } from '../formulas/attribute.ts';
-import { awsTimeMs } from '../model/time.ts';
 
 /** One stream record, whichever service delivered it. */
 export interface Change {

@@ -1,10 +1,10 @@
+import { groupBy, peakOf } from '../base/lists.ts';
+import { count } from '../base/text.ts';
+import { MINUTE_MS } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import { estimatePartitions, evenShare } from '../formulas/partitions.ts';
 import { type Finding, type FindingKind, resourceName, type Severity } from '../model/finding.ts';
-import { groupBy, peakOf } from '../model/lists.ts';
 import { resourceOf, type TableInfo } from '../model/table.ts';
-import { count } from '../model/text.ts';
-import { MINUTE_MS } from '../model/time.ts';
 import { explainHeat, type HeatFacts } from './explain.ts';
 import { keyOfId } from './key-id.ts';
 import { holdsPartitionKeys, type Track } from './layout.ts';

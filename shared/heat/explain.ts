@@ -1,10 +1,11 @@
 // The words of the heat findings: what was seen, what to do now, and what to redesign.
+
+import { peakOf } from '../base/lists.ts';
+import { count, keyLabel, percent, plural } from '../base/text.ts';
+import { shortTime } from '../base/time.ts';
 import { PARTITION_LIMIT, suffixesNeeded } from '../formulas/partitions.ts';
 import type { Finding, FindingKind } from '../model/finding.ts';
-import { peakOf } from '../model/lists.ts';
 import { localIndexes } from '../model/table.ts';
-import { count, keyLabel, percent, plural } from '../model/text.ts';
-import { shortTime } from '../model/time.ts';
 import type { HeatContext } from './detect.ts';
 
 export interface HeatFacts {

@@ -1,5 +1,5 @@
-import { hashText } from '../model/hash.ts';
-import { clip } from '../model/text.ts';
+import { hashText } from '../base/hash.ts';
+import { clip } from '../base/text.ts';
 
 /** Turns one key value into the text that sketches hold and findings show. Equal values give equal labels. */
 export type Labeller = (value: string) => string;

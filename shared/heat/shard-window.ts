@@ -1,6 +1,7 @@
 // One shard's tumbling window, as the stream function carries it from batch to batch.
+
+import { getOrAdd, groupBy } from '../base/lists.ts';
 import { InvalidItemError, type Item } from '../formulas/attribute.ts';
-import { getOrAdd, groupBy } from '../model/lists.ts';
 import { compareSequences, parseChange } from './change.ts';
 import { type Layout, trackName } from './layout.ts';
 import { priceChange } from './load.ts';

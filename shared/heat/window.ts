@@ -1,5 +1,5 @@
-import { groupBy, sum } from '../model/lists.ts';
-import { floorTo, MINUTE_MS } from '../model/time.ts';
+import { groupBy, sum } from '../base/lists.ts';
+import { floorTo, MINUTE_MS } from '../base/time.ts';
 import { type Track, trackName } from './layout.ts';
 import type { Load } from './load.ts';
 import { addToSecond, combineSeconds, type SparseSeconds } from './seconds.ts';

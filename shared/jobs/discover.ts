@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { type Clients, rethrowIfFatal } from '../aws/clients.ts';
 import { type Described, describeTable, listTables, tagsOf } from '../aws/tables.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
 import { areTagsSelected, isNameSelected } from '../config/table-settings.ts';
-import { messageOf } from '../model/errors.ts';
 import { tableOfArn } from '../model/table.ts';
 
 export interface Discovered {

@@ -2,8 +2,9 @@ import type { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
 import type { TableScan } from '../advice/saved-scan.ts';
 import type { Clients } from '../aws/clients.ts';
 import { readSeries } from '../aws/cloudwatch.ts';
+import { groupBy, peakOf } from '../base/lists.ts';
+import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Span } from '../base/time.ts';
 import { OPERATIONS } from '../formulas/units.ts';
-import { groupBy, peakOf } from '../model/lists.ts';
 import {
   consumedMetric,
   findSeries,
@@ -14,7 +15,6 @@ import {
   throttleMetric,
 } from '../model/metrics.ts';
 import type { TableInfo } from '../model/table.ts';
-import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Span } from '../model/time.ts';
 
 // CloudWatch answers a period that is too fine for the age of the start with no data, so both stop short of its limits.
 const BY_THE_MINUTE_MS = 15 * DAY_MS - 2 * HOUR_MS;

@@ -4,7 +4,7 @@ import type { _Record } from '@aws-sdk/client-dynamodb-streams';
 import pMap from 'p-map';
 import { type Clients, hasName } from '../aws/clients.ts';
 import { listShards, readPage, shardIterator } from '../aws/streams.ts';
-import { plural } from '../model/text.ts';
+import { plural } from '../base/text.ts';
 
 export interface StreamRead {
   clients: Clients<'streams'>;

@@ -3,6 +3,7 @@ import type { Advice } from '../advice/advice.ts';
 import type { Alert, Incident } from '../alerts/incident.ts';
 import type { Mute } from '../alerts/silences.ts';
 import type { Collection } from '../aws/state-table.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../base/time.ts';
 import type { Streaks } from '../diagnosis/assess.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
 import type { Operation } from '../formulas/units.ts';
@@ -10,7 +11,6 @@ import type { ShardSummary } from '../heat/shard-window.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '../model/time.ts';
 
 /** What survey last learned of a table. */
 export interface InventoryEntry {

@@ -1,6 +1,6 @@
+import { compareText } from '../base/lists.ts';
+import { isoTime, type Span } from '../base/time.ts';
 import type { Operation } from '../formulas/units.ts';
-import { compareText } from './lists.ts';
-import { isoTime, type Span } from './time.ts';
 
 const SEVERITIES = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,7 +1,7 @@
+import { unique } from '../base/lists.ts';
+import { cover, MINUTE_MS, minutesIn, type Span } from '../base/time.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
 import type { ThrottleCause } from './finding.ts';
-import { unique } from './lists.ts';
-import { cover, MINUTE_MS, minutesIn, type Span } from './time.ts';
 
 export const OPERATION_WORD = { read: 'Read', write: 'Write' } as const;
 

@@ -1,10 +1,11 @@
 // Holds a recording's windows in bounded memory. Records can come shard after shard, so no minute is ever finished.
+
+import { getOrAdd, groupBy, unique } from '../base/lists.ts';
 import { holdsPartitionKeys, type Track } from '../heat/layout.ts';
 import type { Load } from '../heat/load.ts';
 import { mergeSketches, shrink } from '../heat/sketch.ts';
 import { packWindow, pruneWindow, unpackWindow } from '../heat/summary.ts';
 import { addLoad, emptyWindow, type HeatWindow, minuteOf, type TrackedSketch } from '../heat/window.ts';
-import { getOrAdd, groupBy, unique } from '../model/lists.ts';
 
 const WINDOW_KEYS = 4096;
 const TOTAL_KEYS = 4096;

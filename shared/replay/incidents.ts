@@ -2,15 +2,15 @@
 import { knownSwitches } from '../advice/verdict.ts';
 import { type Alert, advanceIncident, type Incident } from '../alerts/incident.ts';
 import { lifecycleRules } from '../alerts/silences.ts';
+import { unique } from '../base/lists.ts';
+import { MINUTE_MS, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { assessTable, LOOKBACK_MS, type Streaks } from '../diagnosis/assess.ts';
 import type { Heat } from '../heat/detect.ts';
 import { type Finding, subjectOf, worstPerSubject } from '../model/finding.ts';
-import { unique } from '../model/lists.ts';
 import { dataSpan, type TableMetrics } from '../model/metrics.ts';
 import type { TableInfo, TableRef } from '../model/table.ts';
-import { MINUTE_MS, type Span, shortTime } from '../model/time.ts';
 
 interface Subject {
   ref: TableRef;

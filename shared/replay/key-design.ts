@@ -1,12 +1,13 @@
 // One candidate partition key, and the load that it would have carried.
+
+import { hashBucket } from '../base/hash.ts';
+import { peakOf } from '../base/lists.ts';
 import { attributeOf, type Item, keyText, sameValue } from '../formulas/attribute.ts';
 import type { IndexWrite } from '../formulas/write-cost.ts';
 import type { Change } from '../heat/change.ts';
 import { joinId, keyOfId, type Labeller } from '../heat/key-id.ts';
 import { peakSecond } from '../heat/seconds.ts';
 import { errorEachSecond, mergeSketches } from '../heat/sketch.ts';
-import { hashBucket } from '../model/hash.ts';
-import { peakOf } from '../model/lists.ts';
 import { emptyStore, type HeatStore, minutesOf, recordingTotals, storeLoad } from './heat-store.ts';
 import { addNew, emptyHashSet, type HashSet } from './seen.ts';
 

@@ -1,11 +1,12 @@
 // Replays a table's writes under other partition keys, to see which would have spread them.
+
+import { InputError } from '../base/errors.ts';
+import { compareText, peakOf } from '../base/lists.ts';
+import { percent, plural } from '../base/text.ts';
 import { keyText } from '../formulas/attribute.ts';
 import type { Change } from '../heat/change.ts';
 import type { Load } from '../heat/load.ts';
-import { InputError } from '../model/errors.ts';
-import { compareText, peakOf } from '../model/lists.ts';
 import { isSameTable, type TableRef, tableOfArn } from '../model/table.ts';
-import { percent, plural } from '../model/text.ts';
 import { keepWithinBudget, recordingTotals } from './heat-store.ts';
 import { addWrite, type Design, type DesignResult, MAX_DISTINCT, newDesign, peakOfDesign } from './key-design.ts';
 import { indexTraffic, tableTraffic } from './key-traffic.ts';

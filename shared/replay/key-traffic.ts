@@ -1,10 +1,11 @@
 // Where one record's units would land if the table, or one of its GSIs, had another partition key.
+
+import { unique } from '../base/lists.ts';
 import type { Item } from '../formulas/attribute.ts';
 import { type Image, type IndexWrite, imageOf, indexWrites, isIndexed } from '../formulas/write-cost.ts';
 import type { Change } from '../heat/change.ts';
 import type { Layout } from '../heat/layout.ts';
 import type { Load } from '../heat/load.ts';
-import { unique } from '../model/lists.ts';
 
 export interface Traffic {
   /** The latest image that the table or index holds. */

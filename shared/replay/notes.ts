@@ -1,4 +1,4 @@
-import { count, plural } from '../model/text.ts';
+import { count, plural } from '../base/text.ts';
 import { type RecordedTable, type Recording, UNNAMED_TABLE } from './recording.ts';
 
 function tableNotes(

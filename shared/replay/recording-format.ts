@@ -1,7 +1,7 @@
 // A recording is JSON lines: a header, pages of records with their shard, and an end marker.
 import * as z from 'zod';
-import { parseTableDescription } from '../model/describe-table.ts';
-import { InputError, parseWith } from '../model/errors.ts';
+import { InputError, parseWith } from '../base/errors.ts';
+import { parseTableDescription } from '../descriptions/table.ts';
 import type { TableInfo } from '../model/table.ts';
 
 const FORMAT = 'tablewise-recording';

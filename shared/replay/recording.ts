@@ -1,4 +1,6 @@
 // Takes in the documents of a recording: finds each record's table, counts it once, and prices it.
+
+import { InputError } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { InvalidItemError } from '../formulas/attribute.ts';
@@ -6,7 +8,6 @@ import { type Change, parseChange } from '../heat/change.ts';
 import { redactedLabel, wholeLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout, type Layout } from '../heat/layout.ts';
 import { type Load, priceChange } from '../heat/load.ts';
-import { InputError } from '../model/errors.ts';
 import { isSameTable, type TableInfo, type TableRef, tableOfArn } from '../model/table.ts';
 import { isStreamRecord, type Origin, originOf, recordsIn, tableOfPage, unwrapRecord } from './envelopes.ts';
 import { emptyStore, type HeatStore, keepWithinBudget, storeLoad } from './heat-store.ts';

@@ -1,16 +1,16 @@
 // Runs a recording through the production detector and incident lifecycle.
 
 import type { Alert } from '../alerts/incident.ts';
+import { compareText, getOrAdd } from '../base/lists.ts';
+import { count, keyLabel, plural } from '../base/text.ts';
+import { cover, floorTo, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { hasKeyRangeThrottles } from '../diagnosis/assess.ts';
 import { detectHeat, type Heat } from '../heat/detect.ts';
 import { type Finding, subjectOf, worstFirst } from '../model/finding.ts';
-import { compareText, getOrAdd } from '../model/lists.ts';
 import { dataSpan, type NamedMetrics, type TableMetrics } from '../model/metrics.ts';
 import { isSameTable, type TableRef } from '../model/table.ts';
-import { count, keyLabel, plural } from '../model/text.ts';
-import { cover, floorTo, type Span, shortTime } from '../model/time.ts';
 import { minutesOf } from './heat-store.ts';
 import { driveIncidents } from './incidents.ts';
 import { recordingNotes } from './notes.ts';

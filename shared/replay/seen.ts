@@ -1,6 +1,6 @@
-import { InputError } from '../model/errors.ts';
-import { hashInto } from '../model/hash.ts';
-import { count } from '../model/text.ts';
+import { InputError } from '../base/errors.ts';
+import { hashInto } from '../base/hash.ts';
+import { count } from '../base/text.ts';
 
 /**
  * A set of 64-bit hashes in one typed array, at 11 to 21 bytes a member. A Set of the ids themselves takes over

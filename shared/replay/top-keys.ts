@@ -1,8 +1,8 @@
+import { compareText, peakOf } from '../base/lists.ts';
 import { keyOfId } from '../heat/key-id.ts';
 import type { Track } from '../heat/layout.ts';
 import { combineInto, emptyMinute, peakSecond } from '../heat/seconds.ts';
 import type { HeatWindow } from '../heat/window.ts';
-import { compareText, peakOf } from '../model/lists.ts';
 import { type HeatStore, recordingTotals } from './heat-store.ts';
 
 /** A key's load in each second of the minutes in which it had any. */

@@ -1,4 +1,4 @@
-import { parseScaling } from '../../shared/model/scaling.ts';
+import { parseScaling } from '../../shared/descriptions/scaling.ts';
 import { adviceFor, hourlySpike, NOW_MS, target, usage, WEEK_MINUTES } from '../support/advice.ts';
 import { DAY, gsi, HOUR, info, range, START_MS, series } from '../support/builders.ts';
 

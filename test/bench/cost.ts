@@ -5,7 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { parse } from 'yaml';
 import { BATCHING_WINDOW_SECONDS, stackValues } from '../../infra/resources.ts';
 import { estimateRunningCost, RUNNING_PRICES_USD as USD } from '../../shared/advice/running-cost.ts';
-import { sum } from '../../shared/model/lists.ts';
+import { sum } from '../../shared/base/lists.ts';
 import { createAccount } from '../support/account.ts';
 import { gsi, MINUTE, range, START_MS } from '../support/builders.ts';
 import { createStack, during, interceptSlack, throttle, windowEvent } from '../support/stack.ts';

@@ -1,6 +1,6 @@
 import { PutMetricDataCommand } from '@aws-sdk/client-cloudwatch';
 import { BatchWriteItemCommand, CreateTableCommand } from '@aws-sdk/client-dynamodb';
-import { chunks } from '../../shared/model/lists.ts';
+import { chunks } from '../../shared/base/lists.ts';
 import { description, item, range } from '../support/builders.ts';
 
 export async function createTable({ dynamodb }, TableName, { view, capacity, gsis = [] } = {}) {

@@ -1,8 +1,8 @@
 // Seeded schedules of everything that Lambda and the destinations can do wrong. A failure names its seed.
 import { setImmediate } from 'node:timers/promises';
 import { seededRandom } from '../../cli/demo/flash-sale.ts';
+import { groupBy, sum } from '../../shared/base/lists.ts';
 import { toDense } from '../../shared/heat/seconds.ts';
-import { groupBy, sum } from '../../shared/model/lists.ts';
 import { awsError, createAccount } from '../support/account.ts';
 import { gsi, MINUTE, range, START_MS, traffic } from '../support/builders.ts';
 import {

@@ -1,12 +1,12 @@
 // The sketch against exact counting.
 import fc from 'fast-check';
+import { groupBy, sum } from '../../shared/base/lists.ts';
 import { DEFAULT_THRESHOLDS } from '../../shared/config/schema.ts';
 import { detectHeat } from '../../shared/heat/detect.ts';
 import { toDense } from '../../shared/heat/seconds.ts';
 import { errorEachSecond } from '../../shared/heat/sketch.ts';
 import { packWindow, pruneWindow, unpackWindow } from '../../shared/heat/summary.ts';
 import { addLoad, emptyWindow, mergeWindows } from '../../shared/heat/window.ts';
-import { groupBy, sum } from '../../shared/model/lists.ts';
 import { range, START_MS } from '../support/builders.ts';
 
 const TRACK = { scope: 'index', index: 'gsi', attributes: ['a'] };

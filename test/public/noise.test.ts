@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { seededRandom } from '../../cli/demo/flash-sale.ts';
-import { groupBy, meanOf, peakOf } from '../../shared/model/lists.ts';
+import { groupBy, meanOf, peakOf } from '../../shared/base/lists.ts';
 import { createAccount } from '../support/account.ts';
 import { gsi, MINUTE, onShard, range, record, replayOf, START_MS, weighing } from '../support/builders.ts';
 import { createStack, during, interceptSlack, throttle } from '../support/stack.ts';

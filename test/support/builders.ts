@@ -1,6 +1,6 @@
 // Records, descriptions and metrics, shaped as AWS sends them.
 import { parseConfig } from '../../shared/config/schema.ts';
-import { parseTableDescription } from '../../shared/model/describe-table.ts';
+import { parseTableDescription } from '../../shared/descriptions/table.ts';
 import { layerOf } from '../../shared/model/metrics.ts';
 import { addDocument, emptyRecording } from '../../shared/replay/recording.ts';
 import { replay } from '../../shared/replay/replay.ts';

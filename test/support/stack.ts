@@ -5,8 +5,8 @@ import { createHandler as advise } from '../../functions/advise.ts';
 import { createHandler as stream } from '../../functions/stream.ts';
 import { createHandler as survey } from '../../functions/survey.ts';
 import { createHandler as watch } from '../../functions/watch.ts';
+import { groupBy } from '../../shared/base/lists.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
-import { groupBy } from '../../shared/model/lists.ts';
 import { directClients } from './account.ts';
 import { ACCOUNT, MINUTE, START_MS, streamArn } from './builders.ts';
 

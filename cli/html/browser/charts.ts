@@ -4,9 +4,9 @@ import { type EChartsCoreOption, init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import type { LineChart } from '../../../shared/advice/chart-data.ts';
 import type { Option } from '../../../shared/advice/options.ts';
+import { count, percent, usd } from '../../../shared/base/text.ts';
+import { shortTime } from '../../../shared/base/time.ts';
 import { PARTITION_LIMIT } from '../../../shared/formulas/partitions.ts';
-import { count, percent, usd } from '../../../shared/model/text.ts';
-import { shortTime } from '../../../shared/model/time.ts';
 import type { HeatMap } from '../views.ts';
 import { element } from './dom.ts';
 

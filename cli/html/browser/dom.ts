@@ -1,6 +1,7 @@
 // Every string becomes a text node, so nothing in a key or a name is ever read as markup.
+
+import { printable } from '../../../shared/base/text.ts';
 import type { FindingJson } from '../../../shared/model/finding.ts';
-import { printable } from '../../../shared/model/text.ts';
 
 export type Child = Node | string;
 

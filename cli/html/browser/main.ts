@@ -1,5 +1,5 @@
-import { duration } from '../../../shared/model/text.ts';
-import { shortTime } from '../../../shared/model/time.ts';
+import { duration } from '../../../shared/base/text.ts';
+import { shortTime } from '../../../shared/base/time.ts';
 import type { ReplayView, ReportData } from '../views.ts';
 import { advicePage } from './advice-page.ts';
 import { heatMapChart } from './charts.ts';

@@ -1,6 +1,9 @@
 // Turns one table's summaries and metrics into findings, with the same functions that replay uses.
 
 import { throttledKeys } from '../../aws/contributors.ts';
+import { messageOf } from '../../base/errors.ts';
+import { groupBy, sum, unique } from '../../base/lists.ts';
+import { floorTo, HOUR_MS, MINUTE_MS, type Span } from '../../base/time.ts';
 import { settingsFor } from '../../config/table-settings.ts';
 import { assessTable, hasKeyRangeThrottles, type Streaks } from '../../diagnosis/assess.ts';
 import { type Contributors, KEY_CAUSES } from '../../diagnosis/throttle-findings.ts';
@@ -9,12 +12,9 @@ import { redactedLabel, shortLabel } from '../../heat/key-id.ts';
 import { unitsOf } from '../../heat/seconds.ts';
 import type { ShardSummary } from '../../heat/shard-window.ts';
 import { unpackWindow } from '../../heat/summary.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { groupBy, sum, unique } from '../../model/lists.ts';
 import { consumedRates, findSeries, type TableMetrics, throttleMetric } from '../../model/metrics.ts';
 import type { TableRef } from '../../model/table.ts';
-import { floorTo, HOUR_MS, MINUTE_MS, type Span } from '../../model/time.ts';
 import type { Job } from '../stack.ts';
 import type { InventoryEntry } from '../stored.ts';
 

@@ -1,10 +1,11 @@
 // Finds who is throttling as cheaply as the fleet's size allows, then asks about those lines only.
 import { usesInsights } from '../../advice/running-cost.ts';
 import { findThrottlers, type MetricQuery, readSeries } from '../../aws/cloudwatch.ts';
+import { hashBucket } from '../../base/hash.ts';
+import { getOrAdd, peakOf } from '../../base/lists.ts';
+import { HOUR_MS, MINUTE_MS, type Span } from '../../base/time.ts';
 import { settingsFor } from '../../config/table-settings.ts';
 import { OPERATIONS } from '../../formulas/units.ts';
-import { hashBucket } from '../../model/hash.ts';
-import { getOrAdd, peakOf } from '../../model/lists.ts';
 import {
   consumedMetric,
   findSeries,
@@ -12,7 +13,6 @@ import {
   THROTTLE_REASONS,
   throttleMetric,
 } from '../../model/metrics.ts';
-import { HOUR_MS, MINUTE_MS, type Span } from '../../model/time.ts';
 import type { Job } from '../stack.ts';
 import type { InsightsHealth, InventoryEntry, SurveyRun, ThrottleLine } from '../stored.ts';
 

@@ -3,10 +3,10 @@ import { advanceIncident, type Observation } from '../../alerts/incident.ts';
 import { destinationsOf } from '../../alerts/routes.ts';
 import { lifecycleRules, type Mute } from '../../alerts/silences.ts';
 import { describeTable } from '../../aws/tables.ts';
-import { messageOf } from '../../model/errors.ts';
+import { messageOf } from '../../base/errors.ts';
+import { floorTo, MINUTE_MS } from '../../base/time.ts';
 import { FINDING_STAGES, type Finding, isAlerting } from '../../model/finding.ts';
 import type { TableInfo } from '../../model/table.ts';
-import { floorTo, MINUTE_MS } from '../../model/time.ts';
 import type { Job } from '../stack.ts';
 import type { Pending, TableWatch } from '../stored.ts';
 import {

@@ -1,12 +1,12 @@
 // Each minute: rereads recent summaries and throttles, moves every incident on, and delivers. It alone writes incidents.
 import pMap from 'p-map';
 import { get, list, put, releaseLease, remove, takeLease } from '../../aws/state-table.ts';
+import { messageOf } from '../../base/errors.ts';
+import { groupBy, sum, unique } from '../../base/lists.ts';
+import { floorTo, HOUR_MS, isoTime, MINUTE_MS, type Span, shortTime } from '../../base/time.ts';
 import { LOOKBACK_MS } from '../../diagnosis/assess.ts';
 import { withoutOverlaps } from '../../heat/shard-window.ts';
-import { messageOf } from '../../model/errors.ts';
 import { isStanding } from '../../model/finding.ts';
-import { groupBy, sum, unique } from '../../model/lists.ts';
-import { floorTo, HOUR_MS, isoTime, MINUTE_MS, type Span, shortTime } from '../../model/time.ts';
 import { configuredDestinations } from '../destinations.ts';
 import type { Job } from '../stack.ts';
 import {

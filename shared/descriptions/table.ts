@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { parseWith } from '../base/errors.ts';
+import { awsTimeMs } from '../base/time.ts';
 import type { TableClass } from '../formulas/prices.ts';
 import type { IndexSchema, KeySchema } from '../formulas/write-cost.ts';
-import { parseWith } from './errors.ts';
-import { type Resource, type TableInfo, tableOfArn } from './table.ts';
-import { awsTimeMs } from './time.ts';
+import { type Resource, type TableInfo, tableOfArn } from '../model/table.ts';
 
 const units = z.number().nullish();
 const text = z.string().nullish();

@@ -1,9 +1,10 @@
 // The AWS CLI commands that findings and advice offer. tablewise prints them and never runs them.
+
+import { shellCommand } from '../base/text.ts';
 import type { Operation, PerOperation } from '../formulas/units.ts';
-import { OPERATION_WORD } from './metrics.ts';
-import { type ScalingPolicy, type ScalingRange, scalingResourceId } from './scaling.ts';
-import { regionFlag, type TableRef } from './table.ts';
-import { shellCommand } from './text.ts';
+import { OPERATION_WORD } from '../model/metrics.ts';
+import { type ScalingPolicy, type ScalingRange, scalingResourceId } from '../model/scaling.ts';
+import { regionFlag, type TableRef } from '../model/table.ts';
 
 type Table = Pick<TableRef, 'name' | 'region'>;
 
