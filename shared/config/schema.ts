@@ -2,6 +2,7 @@ import { Info } from 'luxon';
 import * as z from 'zod';
 import { InputError, parseWith } from '../base/errors.ts';
 import { awsTimeMs, MINUTE_MS } from '../base/time.ts';
+import { advice, adviceOverrides, prices } from './advice.ts';
 import {
   durationMs,
   listOf,
@@ -137,8 +138,6 @@ const alerts = optionalSection({
   }
 });
 
-const price = positive.optional();
-
 const configSchema = section({
   region: matching(/^[a-z]+(-[a-z]+)+-\d$/, 'write a Region such as us-east-1').optional(),
   tables: optionalSection({ include: tablePatterns, exclude: listOf(tablePattern), tags: mapOf(word) }),
@@ -150,27 +149,13 @@ const configSchema = section({
       tables: tablePatterns,
       thresholds,
       redactKeys: z.boolean().optional(),
-      throttleBudget: share.optional(),
+      ...adviceOverrides,
     }),
   ),
   alerts,
   silences: listOf(silence),
-  advice: optionalSection({
-    switchRule: z.enum(['once-daily', 'aws']).default('once-daily'),
-    throttleBudget: share.prefault('0.1%'),
-    // Without a real margin, advice would flip with every quiet week.
-    minSaving: share.prefault('15%'),
-    minSavingUsd: z.number().nonnegative().default(5),
-    // AWS's default for each table and GSI, for reads and for writes.
-    tableQuota: wholeFrom(1, 100_000_000).default(40_000),
-  }),
-  prices: optionalSection({
-    onDemandDiscount: share.optional(),
-    provisionedDiscount: share.optional(),
-    regions: mapOf(
-      section({ wcuHour: price, rcuHour: price, millionWrites: price, millionReads: price, gbMonth: price }),
-    ),
-  }),
+  advice,
+  prices,
   polling: z.enum(['auto', 'direct', 'insights']).default('auto'),
   logRetentionDays: z.literal([1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365]).default(14),
 }).superRefine((config, context) => {
