@@ -1,5 +1,5 @@
 // Alarms on the monitor itself. They go straight to SNS, so they do not depend on the code that they watch.
-import { functionName, stackName } from '../cli/aws/deployed.ts';
+import { functionName, stackName } from '../shared/model/stack.ts';
 import { capitalised, FUNCTIONS, type FunctionName, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
 
 export function alarms(plan: StackPlan): Resources {

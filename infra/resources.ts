@@ -1,6 +1,5 @@
-import { functionName, stackName } from '../cli/aws/deployed.ts';
 import { hashText } from '../shared/base/hash.ts';
-import { stateTableName } from '../shared/jobs/discover.ts';
+import { functionName, stackName, stateTableName } from '../shared/model/stack.ts';
 import { alarms } from './alarms.ts';
 import { arnOf, type FunctionName, functionId, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
 import { roles } from './roles.ts';

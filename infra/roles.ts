@@ -1,5 +1,5 @@
 // One role for each function. None can change a user's table or read its items, except through a listed stream.
-import { functionName } from '../cli/aws/deployed.ts';
+
 import type { Collection } from '../shared/aws/state-table.ts';
 import { unique } from '../shared/base/lists.ts';
 import {
@@ -12,6 +12,7 @@ import {
   WATCH_RUN,
   WATCHED,
 } from '../shared/jobs/stored.ts';
+import { functionName } from '../shared/model/stack.ts';
 import {
   arnOf,
   capitalised,

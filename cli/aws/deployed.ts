@@ -2,10 +2,8 @@ import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import type { StateTable } from '../../shared/aws/state-table.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import type { StackTopics } from '../../shared/jobs/destinations.ts';
+import { stackName } from '../../shared/model/stack.ts';
 import type { Session } from './session.ts';
-
-export const stackName = (stage: string): string => `tablewise-${stage}`;
-export const functionName = (stage: string, name: string): string => `${stackName(stage)}-${name}`;
 
 export interface DeployedStack extends StackTopics {
   state: StateTable;

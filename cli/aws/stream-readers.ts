@@ -1,7 +1,7 @@
 // What deploy, doctor and init all need to know before a stream gets another reader.
 import { listMappings } from '../../shared/aws/mappings.ts';
+import { functionName } from '../../shared/model/stack.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { functionName } from './deployed.ts';
 import type { CliClients } from './session.ts';
 
 export interface Readers {

@@ -15,8 +15,9 @@ import { configuredDestinations, sendNotice } from '../../shared/jobs/destinatio
 import { discoverTables, streamedTableName } from '../../shared/jobs/discover.ts';
 import { LATEST, WATCH_RUN, WATCH_STALE_MS } from '../../shared/jobs/stored.ts';
 import { consumedMetric } from '../../shared/model/metrics.ts';
+import { stackName } from '../../shared/model/stack.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { type DeployedStack, findStack, stackName } from '../aws/deployed.ts';
+import { type DeployedStack, findStack } from '../aws/deployed.ts';
 import { openSession, type Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
 import { EXIT, type StackFlags } from '../options.ts';

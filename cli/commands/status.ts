@@ -19,7 +19,8 @@ import {
   type WatchRun,
 } from '../../shared/jobs/stored.ts';
 import { findingJson, isAlerting, worstFirst } from '../../shared/model/finding.ts';
-import { requireStack, stackName } from '../aws/deployed.ts';
+import { stackName } from '../../shared/model/stack.ts';
+import { requireStack } from '../aws/deployed.ts';
 import { openSession } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';

@@ -5,6 +5,7 @@ import { type Described, describeTable, listTables, tagsOf } from '../aws/tables
 import { messageOf } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
 import { areTagsSelected, isNameSelected } from '../config/table-settings.ts';
+import { isStateTable } from '../model/stack.ts';
 import { tableOfArn } from '../model/table.ts';
 
 export interface Discovered {
@@ -12,9 +13,6 @@ export interface Discovered {
   /** Those that exist, but could not be described or have their tags read. */
   failures: { name: string; reason: string }[];
 }
-
-export const stateTableName = (stage: string): string => `tablewise-${stage}-state`;
-export const isStateTable = (name: string): boolean => /^tablewise-.+-state$/.test(name);
 
 // ListTagsOfResource allows an account ten calls a second.
 const TAG_CALL_GAP_MS = 120;

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { withStackOptions } from '../cli/options.ts';
-import { runProgram } from '../cli/run.ts';
+import { withStackOptions } from '../options.ts';
+import { runProgram } from '../run.ts';
 import { deployStack, type LifecycleFlags, packageStack, removeStack, setStreamReading } from './lifecycle.ts';
 
 const program = new Command('npm run').exitOverride();

@@ -2,21 +2,22 @@
 
 import { InvokeCommand, UpdateEventSourceMappingCommand } from '@aws-sdk/client-lambda';
 import { GetParameterCommand, PutParameterCommand } from '@aws-sdk/client-ssm';
-import { findStack, functionName, requireStack, stackName } from '../cli/aws/deployed.ts';
-import { openSession, type Session } from '../cli/aws/session.ts';
-import type { StackFlags } from '../cli/options.ts';
-import { readConfig } from '../cli/read/config.ts';
-import { print, verbatim, warn } from '../cli/terminal/output.ts';
-import { hasName } from '../shared/aws/clients.ts';
-import { listMappings } from '../shared/aws/mappings.ts';
-import { checkWebhook } from '../shared/aws/slack.ts';
-import { InputError, messageOf } from '../shared/base/errors.ts';
-import { unique } from '../shared/base/lists.ts';
-import { plural, shellCommand } from '../shared/base/text.ts';
-import { type Config, parseConfig } from '../shared/config/schema.ts';
-import { pricesFor } from '../shared/formulas/prices.ts';
-import { tableOfArn } from '../shared/model/table.ts';
-import { bundleFunctions, runServerless } from './package.ts';
+import { bundleFunctions, runServerless } from '../../infra/package.ts';
+import { hasName } from '../../shared/aws/clients.ts';
+import { listMappings } from '../../shared/aws/mappings.ts';
+import { checkWebhook } from '../../shared/aws/slack.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { unique } from '../../shared/base/lists.ts';
+import { plural, shellCommand } from '../../shared/base/text.ts';
+import { type Config, parseConfig } from '../../shared/config/schema.ts';
+import { pricesFor } from '../../shared/formulas/prices.ts';
+import { functionName, stackName } from '../../shared/model/stack.ts';
+import { tableOfArn } from '../../shared/model/table.ts';
+import { findStack, requireStack } from '../aws/deployed.ts';
+import { openSession, type Session } from '../aws/session.ts';
+import type { StackFlags } from '../options.ts';
+import { readConfig } from '../read/config.ts';
+import { print, verbatim, warn } from '../terminal/output.ts';
 import { resolveStreams } from './streams.ts';
 
 export interface LifecycleFlags extends StackFlags {

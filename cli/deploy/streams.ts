@@ -1,13 +1,15 @@
 // Turns the `streams` of tablewise.yml into the ARNs that the stack will read. It never enables a stream.
-import type { Session } from '../cli/aws/session.ts';
-import { readersOf } from '../cli/aws/stream-readers.ts';
-import { warn } from '../cli/terminal/output.ts';
-import { describeTable } from '../shared/aws/tables.ts';
-import { InputError } from '../shared/base/errors.ts';
-import type { Config } from '../shared/config/schema.ts';
-import { isStateTable, streamedTableName } from '../shared/jobs/discover.ts';
-import { tableOfArn } from '../shared/model/table.ts';
-import type { PlannedStream } from './plan.ts';
+
+import type { PlannedStream } from '../../infra/plan.ts';
+import { describeTable } from '../../shared/aws/tables.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { streamedTableName } from '../../shared/jobs/discover.ts';
+import { isStateTable } from '../../shared/model/stack.ts';
+import { tableOfArn } from '../../shared/model/table.ts';
+import type { Session } from '../aws/session.ts';
+import { readersOf } from '../aws/stream-readers.ts';
+import { warn } from '../terminal/output.ts';
 
 // A role's inline policy holds 10,240 characters, and each stream adds two ARNs to it.
 const MAX_ARN_CHARACTERS = 8500;
