@@ -1,7 +1,7 @@
 // One role for each function. None can change a user's table or read its items, except through a listed stream.
 
-import type { Collection } from '../shared/aws/state-table.ts';
 import { unique } from '../shared/base/lists.ts';
+import { functionName } from '../shared/model/stack.ts';
 import {
   ADVICE,
   INVENTORY,
@@ -11,8 +11,8 @@ import {
   SURVEY_RUN,
   WATCH_RUN,
   WATCHED,
-} from '../shared/jobs/stored.ts';
-import { functionName } from '../shared/model/stack.ts';
+} from '../shared/store/collections.ts';
+import type { Collection } from '../shared/store/state-table.ts';
 import {
   arnOf,
   capitalised,

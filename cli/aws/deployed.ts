@@ -1,8 +1,8 @@
 import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import type { StateTable } from '../../shared/aws/state-table.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import type { StackTopics } from '../../shared/jobs/destinations.ts';
 import { stackName } from '../../shared/model/stack.ts';
+import type { StateTable } from '../../shared/store/state-table.ts';
 import type { Session } from './session.ts';
 
 export interface DeployedStack extends StackTopics {

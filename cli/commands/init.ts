@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import pMap from 'p-map';
-import { estimateRunningCost, usesInsights } from '../../shared/advice/running-cost.ts';
 import { rethrowIfFatal } from '../../shared/aws/clients.ts';
 import { listShards } from '../../shared/aws/streams.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
@@ -9,6 +8,7 @@ import { plural, usd } from '../../shared/base/text.ts';
 import { DEFAULT_THRESHOLDS, parseConfig } from '../../shared/config/schema.ts';
 import { discoverTables } from '../../shared/jobs/discover.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
+import { estimateRunningCost, usesInsights } from '../../shared/monitor/running-cost.ts';
 import { openSession, type Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
 import type { AwsFlags } from '../options.ts';

@@ -1,11 +1,11 @@
-import { alertNotice } from '../../shared/alerts/alert-notice.ts';
-import type { Alert } from '../../shared/alerts/incident.ts';
-import { destinationsOf, intoMessages } from '../../shared/alerts/routes.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { groupBy } from '../../shared/base/lists.ts';
 import { plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
 import { configuredDestinations, type Destination, sendNotice } from '../../shared/jobs/destinations.ts';
+import type { Alert } from '../../shared/monitor/incident.ts';
+import { destinationsOf, intoMessages } from '../../shared/monitor/routes.ts';
 import { cliClients } from '../aws/session.ts';
 import { warn } from '../terminal/output.ts';
 

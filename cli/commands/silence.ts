@@ -1,9 +1,9 @@
-import { get, list, put } from '../../shared/aws/state-table.ts';
 import { InputError } from '../../shared/base/errors.ts';
 import { plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { matchesAny } from '../../shared/config/table-settings.ts';
-import { INVENTORY, MAX_MUTE_MS, MUTES } from '../../shared/jobs/stored.ts';
+import { INVENTORY, MAX_MUTE_MS, MUTES } from '../../shared/store/collections.ts';
+import { get, list, put } from '../../shared/store/state-table.ts';
 import { requireStack } from '../aws/deployed.ts';
 import { openSession } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';

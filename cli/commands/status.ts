@@ -1,11 +1,12 @@
 import { largestSavingFirst } from '../../shared/advice/advice.ts';
 import { fleetHeadline } from '../../shared/advice/wording.ts';
-import type { Incident } from '../../shared/alerts/incident.ts';
-import { get, list } from '../../shared/aws/state-table.ts';
 import { InputError } from '../../shared/base/errors.ts';
 import { count, duration, plural } from '../../shared/base/text.ts';
 import { isoTime, isoTimeOrNull, shortTime } from '../../shared/base/time.ts';
 import { matchesAny } from '../../shared/config/table-settings.ts';
+import { findingJson, isAlerting, worstFirst } from '../../shared/model/finding.ts';
+import { stackName } from '../../shared/model/stack.ts';
+import type { Incident } from '../../shared/monitor/incident.ts';
 import {
   ADVICE,
   INVENTORY,
@@ -17,9 +18,8 @@ import {
   WATCH_STALE_MS,
   WATCHED,
   type WatchRun,
-} from '../../shared/jobs/stored.ts';
-import { findingJson, isAlerting, worstFirst } from '../../shared/model/finding.ts';
-import { stackName } from '../../shared/model/stack.ts';
+} from '../../shared/store/collections.ts';
+import { get, list } from '../../shared/store/state-table.ts';
 import { requireStack } from '../aws/deployed.ts';
 import { openSession } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';

@@ -1,8 +1,8 @@
-import { alertNotice } from '../../shared/alerts/alert-notice.ts';
-import { noticeLines } from '../../shared/alerts/notice.ts';
 import { groupBy } from '../../shared/base/lists.ts';
 import { count, keyLabel, plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
+import { noticeLines } from '../../shared/destinations/notices/notice.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
 import { type Finding, isAlerting } from '../../shared/model/finding.ts';
 import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';

@@ -1,6 +1,6 @@
 import { PublishCommand } from '@aws-sdk/client-sns';
 import { GetParameterCommand } from '@aws-sdk/client-ssm';
-import type { SnsMessage } from '../alerts/sns.ts';
+import type { SnsMessage } from '../destinations/sns/render.ts';
 import { type Clients, hasName } from './clients.ts';
 
 /** A topic can be published to only from its own Region. */

@@ -1,8 +1,8 @@
 import { adviseTable } from '../advice/advise.ts';
-import { get, put } from '../aws/state-table.ts';
+import { ADVICE, INVENTORY } from '../store/collections.ts';
+import { get, put } from '../store/state-table.ts';
 import { readHistory } from './history.ts';
 import type { Job } from './stack.ts';
-import { ADVICE, INVENTORY } from './stored.ts';
 
 /** Daily, for one table. Throws when its metrics could not be read, so that the queue tries again. */
 export async function refreshAdvice(job: Job<'cloudWatchIn'>, table: string): Promise<void> {

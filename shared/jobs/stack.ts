@@ -1,6 +1,6 @@
 import type { Clients } from '../aws/clients.ts';
-import type { StateTable } from '../aws/state-table.ts';
 import type { Config } from '../config/schema.ts';
+import type { StateTable } from '../store/state-table.ts';
 import type { StackTopics } from './destinations.ts';
 
 export interface ListedStream {

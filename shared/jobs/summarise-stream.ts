@@ -1,6 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { DynamoDBStreamEvent, KinesisStreamTumblingWindowEvent } from 'aws-lambda';
-import { listByPrefix, put } from '../aws/state-table.ts';
 import { describeTable } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
 import { hashText } from '../base/hash.ts';
@@ -12,8 +11,9 @@ import { redactedLabel, shortLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout } from '../heat/layout.ts';
 import { addBatch, finishedWindows, type ShardState, stateAfter } from '../heat/shard-window.ts';
 import { type TableInfo, tableOfArn } from '../model/table.ts';
+import { SUMMARIES } from '../store/collections.ts';
+import { listByPrefix, put } from '../store/state-table.ts';
 import type { Job } from './stack.ts';
-import { SUMMARIES } from './stored.ts';
 
 /** The package types a tumbling window for Kinesis only, and without the shard. */
 export type WindowedStreamEvent = DynamoDBStreamEvent &

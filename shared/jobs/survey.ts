@@ -4,7 +4,6 @@ import { knownSwitches } from '../advice/verdict.ts';
 import { readSeries } from '../aws/cloudwatch.ts';
 import { listMappings, mappingState } from '../aws/mappings.ts';
 import { queueTables } from '../aws/queue.ts';
-import { list, put, remove } from '../aws/state-table.ts';
 import { describeScaling } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
 import { groupBy } from '../base/lists.ts';
@@ -20,9 +19,10 @@ import { type Finding, type FindingKind, worstPerSubject } from '../model/findin
 import { consumedMetric, type TableMetrics, throttleMetric } from '../model/metrics.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
+import { ADVICE, INVENTORY, type InventoryEntry, LATEST, SURVEY_RUN, type SurveyRun } from '../store/collections.ts';
+import { list, put, remove } from '../store/state-table.ts';
 import { discoverTables } from './discover.ts';
 import type { Job } from './stack.ts';
-import { ADVICE, INVENTORY, type InventoryEntry, LATEST, SURVEY_RUN, type SurveyRun } from './stored.ts';
 
 type SurveyJob = Job<'cloudWatch' | 'scaling' | 'lambda' | 'sqs'>;
 

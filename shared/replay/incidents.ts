@@ -1,7 +1,5 @@
 // Drives one table's incidents through a recording, with recorded time as the clock.
 import { knownSwitches } from '../advice/verdict.ts';
-import { type Alert, advanceIncident, type Incident } from '../alerts/incident.ts';
-import { lifecycleRules } from '../alerts/silences.ts';
 import { unique } from '../base/lists.ts';
 import { MINUTE_MS, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
@@ -11,6 +9,8 @@ import type { Heat } from '../heat/detect.ts';
 import { type Finding, subjectOf, worstPerSubject } from '../model/finding.ts';
 import { dataSpan, type TableMetrics } from '../model/metrics.ts';
 import type { TableInfo, TableRef } from '../model/table.ts';
+import { type Alert, advanceIncident, type Incident } from '../monitor/incident.ts';
+import { lifecycleRules } from '../monitor/silences.ts';
 
 interface Subject {
   ref: TableRef;

@@ -1,6 +1,5 @@
 // Runs a recording through the production detector and incident lifecycle.
 
-import type { Alert } from '../alerts/incident.ts';
 import { compareText, getOrAdd } from '../base/lists.ts';
 import { count, keyLabel, plural } from '../base/text.ts';
 import { cover, floorTo, type Span, shortTime } from '../base/time.ts';
@@ -11,6 +10,7 @@ import { detectHeat, type Heat } from '../heat/detect.ts';
 import { type Finding, subjectOf, worstFirst } from '../model/finding.ts';
 import { dataSpan, type NamedMetrics, type TableMetrics } from '../model/metrics.ts';
 import { isSameTable, type TableRef } from '../model/table.ts';
+import type { Alert } from '../monitor/incident.ts';
 import { minutesOf } from './heat-store.ts';
 import { driveIncidents } from './incidents.ts';
 import { recordingNotes } from './notes.ts';

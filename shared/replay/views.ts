@@ -1,8 +1,9 @@
 // What the terminal, the HTML report and the JSON all show of a replay.
-import { alertJson } from '../alerts/alert-notice.ts';
+
 import { unique } from '../base/lists.ts';
 import { count, plural } from '../base/text.ts';
 import { SECOND_MS, type Span } from '../base/time.ts';
+import { alertJson } from '../destinations/notices/alert.ts';
 import { type Finding, findingJson, isAlerting, type Severity, subjectOf } from '../model/finding.ts';
 import type { ReplayedTable, ReplayResult } from './replay.ts';
 import type { Timeline } from './top-keys.ts';

@@ -1,5 +1,5 @@
-import { put } from '../../shared/aws/state-table.ts';
-import { MUTES } from '../../shared/jobs/stored.ts';
+import { MUTES } from '../../shared/store/collections.ts';
+import { put } from '../../shared/store/state-table.ts';
 import { awsError, createAccount, directClients } from '../support/account.ts';
 import { DAY, gsi, MINUTE, range, START_MS } from '../support/builders.ts';
 import { mockedClients } from '../support/mocked-clients.ts';

@@ -1,12 +1,12 @@
-import { alertNotice } from '../../alerts/alert-notice.ts';
-import { digestDueMs, digestNotice } from '../../alerts/digest.ts';
-import { intoMessages } from '../../alerts/routes.ts';
-import { list } from '../../aws/state-table.ts';
 import { messageOf } from '../../base/errors.ts';
 import { DAY_MS } from '../../base/time.ts';
+import { alertNotice } from '../../destinations/notices/alert.ts';
+import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
+import { intoMessages } from '../../monitor/routes.ts';
+import { ADVICE, type InventoryEntry, type Pending, type TableWatch, type WatchRun } from '../../store/collections.ts';
+import { list } from '../../store/state-table.ts';
 import { configuredDestinations, isMessageRefused, sendNotice } from '../destinations.ts';
 import type { Job } from '../stack.ts';
-import { ADVICE, type InventoryEntry, type Pending, type TableWatch, type WatchRun } from '../stored.ts';
 
 type DeliveryJob = Job<'snsIn' | 'ssm'>;
 

@@ -15,8 +15,8 @@ import { unpackWindow } from '../../heat/summary.ts';
 import type { Finding } from '../../model/finding.ts';
 import { consumedRates, findSeries, type TableMetrics, throttleMetric } from '../../model/metrics.ts';
 import type { TableRef } from '../../model/table.ts';
+import type { InventoryEntry } from '../../store/collections.ts';
 import type { Job } from '../stack.ts';
-import type { InventoryEntry } from '../stored.ts';
 
 /** Summaries and metrics of the newest minutes may be yet to come, so those minutes prove nothing clean. */
 export const SETTLE_MS = 2 * MINUTE_MS;

@@ -1,5 +1,5 @@
 // Finds who is throttling as cheaply as the fleet's size allows, then asks about those lines only.
-import { usesInsights } from '../../advice/running-cost.ts';
+
 import { findThrottlers, type MetricQuery, readSeries } from '../../aws/cloudwatch.ts';
 import { hashBucket } from '../../base/hash.ts';
 import { getOrAdd, peakOf } from '../../base/lists.ts';
@@ -13,8 +13,9 @@ import {
   THROTTLE_REASONS,
   throttleMetric,
 } from '../../model/metrics.ts';
+import { usesInsights } from '../../monitor/running-cost.ts';
+import type { InsightsHealth, InventoryEntry, SurveyRun, ThrottleLine } from '../../store/collections.ts';
 import type { Job } from '../stack.ts';
-import type { InsightsHealth, InventoryEntry, SurveyRun, ThrottleLine } from '../stored.ts';
 
 /** Without Metrics Insights, each run asks a fifth of a large fleet. The lookback covers the minutes between. */
 const ROTATION = 5;

@@ -1,14 +1,15 @@
 // One table's part of a watch run: from its evidence to its incident and outbox.
-import { advanceIncident, type Observation } from '../../alerts/incident.ts';
-import { destinationsOf } from '../../alerts/routes.ts';
-import { lifecycleRules, type Mute } from '../../alerts/silences.ts';
+
 import { describeTable } from '../../aws/tables.ts';
 import { messageOf } from '../../base/errors.ts';
 import { floorTo, MINUTE_MS } from '../../base/time.ts';
 import { FINDING_STAGES, type Finding, isAlerting } from '../../model/finding.ts';
 import type { TableInfo } from '../../model/table.ts';
+import { advanceIncident, type Observation } from '../../monitor/incident.ts';
+import { destinationsOf } from '../../monitor/routes.ts';
+import { lifecycleRules, type Mute } from '../../monitor/silences.ts';
+import type { Pending, TableWatch } from '../../store/collections.ts';
 import type { Job } from '../stack.ts';
-import type { Pending, TableWatch } from '../stored.ts';
 import {
   areSummariesMissing,
   contributorsOf,

@@ -1,14 +1,11 @@
 // Each minute: rereads recent summaries and throttles, moves every incident on, and delivers. It alone writes incidents.
 import pMap from 'p-map';
-import { get, list, put, releaseLease, remove, takeLease } from '../../aws/state-table.ts';
 import { messageOf } from '../../base/errors.ts';
 import { groupBy, sum, unique } from '../../base/lists.ts';
 import { floorTo, HOUR_MS, isoTime, MINUTE_MS, type Span, shortTime } from '../../base/time.ts';
 import { LOOKBACK_MS } from '../../diagnosis/assess.ts';
 import { withoutOverlaps } from '../../heat/shard-window.ts';
 import { isStanding } from '../../model/finding.ts';
-import { configuredDestinations } from '../destinations.ts';
-import type { Job } from '../stack.ts';
 import {
   INVENTORY,
   type InventoryEntry,
@@ -22,7 +19,10 @@ import {
   WATCH_RUN,
   WATCHED,
   type WatchRun,
-} from '../stored.ts';
+} from '../../store/collections.ts';
+import { get, list, put, releaseLease, remove, takeLease } from '../../store/state-table.ts';
+import { configuredDestinations } from '../destinations.ts';
+import type { Job } from '../stack.ts';
 import { deliverAlerts, deliverDigest } from './deliver.ts';
 import { pollThrottles } from './poll.ts';
 import { closeAsDeleted, heatOf, isOpen, type RunContext, stepTable } from './table-step.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../base/errors.ts';
-import { clip, duration } from '../base/text.ts';
+import { InputError } from '../../base/errors.ts';
+import { clip, duration } from '../../base/text.ts';
 
 const ATTEMPTS = 3;
 const ATTEMPT_TIMEOUT_MS = 5000;

@@ -1,8 +1,5 @@
 // What the stack keeps in its state table. A change to these shapes needs a new FORMAT_VERSION and a migration.
 import type { Advice } from '../advice/advice.ts';
-import type { Alert, Incident } from '../alerts/incident.ts';
-import type { Mute } from '../alerts/silences.ts';
-import type { Collection } from '../aws/state-table.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../base/time.ts';
 import type { Streaks } from '../diagnosis/assess.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
@@ -11,6 +8,9 @@ import type { ShardSummary } from '../heat/shard-window.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
+import type { Alert, Incident } from '../monitor/incident.ts';
+import type { Mute } from '../monitor/silences.ts';
+import type { Collection } from './state-table.ts';
 
 /** What survey last learned of a table. */
 export interface InventoryEntry {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { alertNotice } from '../../shared/alerts/alert-notice.ts';
-import { intoMessages } from '../../shared/alerts/routes.ts';
-import { slackMessage } from '../../shared/alerts/slack.ts';
-import { snsMessage } from '../../shared/alerts/sns.ts';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
+import { slackMessage } from '../../shared/destinations/slack/render.ts';
+import { snsMessage } from '../../shared/destinations/sns/render.ts';
+import { intoMessages } from '../../shared/monitor/routes.ts';
 import { range, replayOf, traffic, weighing } from '../support/builders.ts';
 
 const LIVE = { isReplay: false, hasStream: () => true };

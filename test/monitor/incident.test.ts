@@ -1,6 +1,6 @@
-import { advanceIncident } from '../../shared/alerts/incident.ts';
-import { lifecycleRules } from '../../shared/alerts/silences.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
+import { advanceIncident } from '../../shared/monitor/incident.ts';
+import { lifecycleRules } from '../../shared/monitor/silences.ts';
 import { HOUR, MINUTE, START_MS } from '../support/builders.ts';
 
 const TABLE = { name: 'orders', region: 'us-east-1', account: '123456789012' };

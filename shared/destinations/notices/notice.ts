@@ -1,4 +1,4 @@
-import type { Severity } from '../model/finding.ts';
+import type { Severity } from '../../model/finding.ts';
 
 /** A message before any destination has shaped it. All of its text is plain, and may hold users' keys. */
 export interface Notice {

@@ -1,11 +1,11 @@
-import { groupBy, unique } from '../base/lists.ts';
-import { clip, count, duration, plural, shellCommand } from '../base/text.ts';
-import { DAY_MS, isoTime, MINUTE_MS, shortTime } from '../base/time.ts';
-import { type Finding, findingJson, isStanding } from '../model/finding.ts';
-import { regionFlag, type TableRef } from '../model/table.ts';
-import type { Alert } from './incident.ts';
+import { groupBy, unique } from '../../base/lists.ts';
+import { clip, count, duration, plural, shellCommand } from '../../base/text.ts';
+import { DAY_MS, isoTime, MINUTE_MS, shortTime } from '../../base/time.ts';
+import { type Finding, findingJson, isStanding } from '../../model/finding.ts';
+import { regionFlag, type TableRef } from '../../model/table.ts';
+import type { Alert } from '../../monitor/incident.ts';
+import { isClosing } from '../../monitor/routes.ts';
 import type { Notice, NoticeSection } from './notice.ts';
-import { isClosing } from './routes.ts';
 
 export interface NoticeOptions {
   isReplay: boolean;

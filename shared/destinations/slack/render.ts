@@ -1,5 +1,5 @@
-import { printable } from '../base/text.ts';
-import type { Notice, NoticeSection } from './notice.ts';
+import { printable } from '../../base/text.ts';
+import type { Notice, NoticeSection } from '../notices/notice.ts';
 
 const HEADER_CHARACTERS = 150;
 const TEXT_CHARACTERS = 3000;

@@ -8,9 +8,9 @@ import {
   PutItemCommand,
   QueryCommand,
 } from '@aws-sdk/client-dynamodb';
+import { allPages, hasName } from '../aws/clients.ts';
 import { InputError } from '../base/errors.ts';
 import { hashBucket } from '../base/hash.ts';
-import { allPages, hasName } from './clients.ts';
 
 export const FORMAT_VERSION = 1;
 

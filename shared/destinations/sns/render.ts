@@ -1,5 +1,5 @@
-import { clip, printable } from '../base/text.ts';
-import { type Notice, noticeLines } from './notice.ts';
+import { clip, printable } from '../../base/text.ts';
+import { type Notice, noticeLines } from '../notices/notice.ts';
 
 /**
  * SNS can send each protocol its own body, but then delivers no attributes. So a topic gets one of two bodies:

@@ -1,4 +1,4 @@
-import { postToSlack } from '../../shared/aws/slack.ts';
+import { postToSlack } from '../../shared/destinations/slack/post.ts';
 import { serve } from '../support/cli.ts';
 
 async function attempt(answer, patienceMs = 20_000) {

@@ -1,9 +1,9 @@
-import { type Advice, largestSavingFirst } from '../advice/advice.ts';
-import { verdictText } from '../advice/wording.ts';
-import { sum, unique } from '../base/lists.ts';
-import { cents, count, plural, shellCommand, usd } from '../base/text.ts';
-import { DAY_MS, floorTo, shortTime } from '../base/time.ts';
-import type { Finding } from '../model/finding.ts';
+import { type Advice, largestSavingFirst } from '../../advice/advice.ts';
+import { verdictText } from '../../advice/wording.ts';
+import { sum, unique } from '../../base/lists.ts';
+import { cents, count, plural, shellCommand, usd } from '../../base/text.ts';
+import { DAY_MS, floorTo, shortTime } from '../../base/time.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { Notice, NoticeSection } from './notice.ts';
 
 const A_MONDAY_MORNING_MS = Date.UTC(2024, 0, 1, 9);

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { CreateTableCommand, DynamoDBClient, PutItemCommand, paginateScan } from '@aws-sdk/client-dynamodb';
 import dynalite from 'dynalite';
 import { stackValues } from '../../infra/resources.ts';
-import { get, list, listByPrefix, put, releaseLease, remove, takeLease } from '../../shared/aws/state-table.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
+import { get, list, listByPrefix, put, releaseLease, remove, takeLease } from '../../shared/store/state-table.ts';
 import { range, START_MS } from '../support/builders.ts';
 
 const server = dynalite({ createTableMs: 0 });
