@@ -1,7 +1,3 @@
-import { once } from 'node:events';
-import { createWriteStream, openSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
 import type { _Record } from '@aws-sdk/client-dynamodb-streams';
 import { type Described, describeTable } from '../../shared/aws/tables.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
@@ -13,7 +9,8 @@ import { endLine, headerLine, pageLine } from '../../shared/replay/recording-for
 import { openSession } from '../aws/session.ts';
 import type { AwsFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
-import { fileError, refuseToOverwrite, withFile } from '../read/files.ts';
+import { refuseToOverwrite } from '../read/files.ts';
+import { openRecording, type RecordingFile } from '../recording-file.ts';
 import { createRedactor } from '../redact.ts';
 import { print, startProgress, verbatim, warn } from '../terminal/output.ts';
 
@@ -25,13 +22,6 @@ export interface RecordFlags extends AwsFlags {
   redact?: boolean;
   force?: boolean;
   emptyPages: number;
-}
-
-/** As in a Lambda event: bytes in base64, and times in epoch seconds. */
-function asInEvents(this: Record<string, unknown>, name: string, value: unknown): unknown {
-  const original = this[name];
-  if (original instanceof Uint8Array) return Buffer.from(original).toString('base64');
-  return original instanceof Date ? original.getTime() / 1000 : value;
 }
 
 function redacted(record: _Record, redact: (item: Item) => Item): object {
@@ -50,28 +40,6 @@ const withoutAccount = ({ info, reply }: Described): unknown =>
     ),
   );
 
-function openRecording(
-  path: string,
-  force: boolean,
-): { write: (line: object) => Promise<void>; close: () => Promise<void> } {
-  refuseToOverwrite(path, force);
-  // It holds items, so only its owner may read it.
-  const file = createWriteStream('', { fd: withFile(path, () => openSync(path, 'w', 0o600)) });
-  const gzip = createGzip().setMaxListeners(0);
-  const written = pipeline(gzip, file).catch((error) => Promise.reject(fileError(path, error)));
-  written.catch(() => {});
-  return {
-    async write(line) {
-      if (gzip.destroyed) await written;
-      if (!gzip.write(`${JSON.stringify(line, asInEvents)}\n`)) await once(gzip, 'drain').catch(() => written);
-    },
-    close() {
-      gzip.end();
-      return written;
-    },
-  };
-}
-
 /** A stream keeps 24 hours, and holds nothing from before it was enabled. */
 function expiryNotes(streamArn: string, sinceMs: number | undefined, nowMs: number): string[] {
   const enabledMs = awsTimeMs(streamArn.split('/stream/')[1]) ?? 0;
@@ -84,6 +52,18 @@ function expiryNotes(streamArn: string, sinceMs: number | undefined, nowMs: numb
       ? 'the stream was enabled only then'
       : 'a stream keeps 24 hours, so they had already expired';
   return [`Records from ${shortTime(sinceMs)} to ${shortTime(oldestMs)} are missing: ${reason}.`];
+}
+
+const explained = (error: unknown, outcome: string): unknown =>
+  error instanceof InputError ? new InputError(`${messageOf(error)} ${outcome}`) : error;
+
+/** A recording that failed never replaces an earlier one. Returns what became of each. */
+function keepPart({ draft }: RecordingFile, path: string, records: number): string {
+  const held = `${draft.path} holds the ${plural(records, 'record')} read before that.`;
+  if (draft.path === path) return held;
+  if (records > 0) return `${held} ${path} is left as it was.`;
+  draft.discard();
+  return `${path} is left as it was.`;
 }
 
 export async function run(table: string, flags: RecordFlags): Promise<void> {
@@ -100,7 +80,8 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
     );
 
   const path = flags.out ?? `${table}-${shortTime(nowMs).replace(/[-:]/g, '')}.ndjson.gz`;
-  const recording = openRecording(path, flags.force ?? false);
+  refuseToOverwrite(path, flags.force);
+  const recording = openRecording(path);
   const stop = new AbortController();
   const interrupt = (): void => stop.abort();
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
@@ -111,6 +92,7 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   const notes = new Set(expiryNotes(streamArn, flags.since, nowMs));
   const progress = startProgress();
   let records = 0;
+  let failure: unknown;
   try {
     await recording.write(headerLine(redact ? withoutAccount(described) : described.reply, !!redact));
     await readStream({
@@ -136,15 +118,20 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   } catch (error) {
     stop.abort();
     notes.add(`The recording failed after ${plural(records, 'record')}, and is incomplete.`);
-    throw error instanceof InputError
-      ? new InputError(`${messageOf(error)} ${path} holds the ${plural(records, 'record')} read before that.`)
-      : error;
-  } finally {
-    progress.end();
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
-    await recording.write(endLine([...notes]));
-    await recording.close();
+    failure = error;
   }
+  progress.end();
+  try {
+    await recording.write(endLine([...notes]));
+    await recording.end();
+  } catch (error) {
+    recording.draft.discard();
+    throw explained(error, recording.draft.path === path ? 'What it holds is cut short.' : 'It is left as it was.');
+  } finally {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+  if (failure) throw explained(failure, keepPart(recording, path, records));
+  recording.draft.commit();
   for (const note of notes) warn(note);
   print([
     `Recorded ${plural(records, 'record')} of ${table}. ${redact ? 'Values are replaced; table, index and top-level attribute names are not.' : 'The file holds whole items; --redact makes one to share.'}`,

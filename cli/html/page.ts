@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { withFile } from '../read/files.ts';
+import { readFileSync } from 'node:fs';
 import { warn } from '../terminal/output.ts';
+import { writeWhole } from '../write-file.ts';
 import type { ReportData } from './views.ts';
 
 /** The build puts the script and the style sheet beside the bundle. */
@@ -26,6 +26,6 @@ export function writeReport(path: string, data: ReportData): void {
 <script>${script}</script>
 </html>
 `;
-  withFile(path, () => writeFileSync(path, page));
+  writeWhole(path, page);
   warn(`Wrote the report to ${path}`);
 }

@@ -28,6 +28,9 @@ const FILE_FAULTS: Record<string, string> = {
   EISDIR: 'it is a folder, and a file is needed',
   ENOTDIR: 'part of the path is not a folder',
   ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file would be larger than this system allows',
+  EROFS: 'the disk is read-only',
 };
 
 export const fileError = (path: string, error: unknown): InputError =>

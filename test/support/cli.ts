@@ -24,16 +24,22 @@ export function scratch() {
   return { path, write };
 }
 
-export async function run(command, args, { input = '', env = {}, cwd, onStart } = {}) {
+/** `closes` names the pipes that nobody reads, as after `| head`. */
+export async function run(command, args, { input = '', env = {}, cwd, onStart, closes = [] } = {}) {
   const child = spawn(command, args, { env: { ...process.env, ...env }, cwd });
   child.stdin.on('error', () => {}).end(input);
   onStart?.(child);
-  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  const read = (name) => (closes.includes(name) ? child[name].destroy() && '' : text(child[name]));
+  const [stdout, stderr, [status]] = await Promise.all([read('stdout'), read('stderr'), once(child, 'close')]);
   return { status, stdout, stderr };
 }
 
 /** It runs outside the checkout, where a developer's own tablewise.yml cannot reach it. */
 export const cli = (args, options) => run(process.execPath, [CLI, ...args], { cwd: tmpdir(), ...options });
+
+/** No file can grow past one block, so a longer write fails midway, as on a full disk. */
+export const cliWithSmallDisk = (args, options) =>
+  run('sh', ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, CLI, ...args], { cwd: tmpdir(), ...options });
 
 export async function cliJson(args, options) {
   const { status, stdout, stderr } = await cli([...args, '--json'], options);
