@@ -35,6 +35,9 @@ function rendered(line: Line, stream: NodeJS.WriteStream): string {
   return tone && stream.hasColors() ? styleText(STYLES[tone], wrapped, { validateStream: false }) : wrapped;
 }
 
+/** Aborted once nothing more can be printed. A command that would print for ever stops on its signal. */
+export const stdoutLost = new AbortController();
+
 export function print(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): void {
   stream.write(`${lines.map((line) => rendered(line, stream)).join('\n')}\n`);
 }
