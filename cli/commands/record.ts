@@ -5,7 +5,7 @@ import { count, plural, shellCommand } from '../../shared/base/text.ts';
 import { awsTimeMs, DAY_MS, shortTime } from '../../shared/base/time.ts';
 import type { Item } from '../../shared/formulas/attribute.ts';
 import { readStream } from '../../shared/jobs/read-stream.ts';
-import { endLine, headerLine, pageLine } from '../../shared/replay/recording-format.ts';
+import { endLine, GAPS, headerLine, pageLine } from '../../shared/replay/recording-format.ts';
 import { openSession } from '../aws/session.ts';
 import type { AwsFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
@@ -90,6 +90,11 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   );
   const redact = flags.redact ? createRedactor() : undefined;
   const notes = new Set(expiryNotes(streamArn, flags.since, nowMs));
+  const gaps = new Set<string>();
+  const addNote = (note: string, gap?: string): void => {
+    notes.add(note);
+    if (gap) gaps.add(gap);
+  };
   const progress = startProgress();
   let records = 0;
   let failure: unknown;
@@ -102,7 +107,7 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
       untilMs,
       emptyPages: flags.emptyPages,
       signal: stop.signal,
-      onNote: (note) => notes.add(note),
+      onNote: (note, isLoss) => addNote(note, isLoss ? GAPS.lost : undefined),
       onProgress: (done, shards) =>
         progress.show(
           () =>
@@ -114,15 +119,15 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
       },
     });
     if (stop.signal.aborted)
-      notes.add('The recording was stopped early, so some shards may not have been read to the end.');
+      addNote('The recording was stopped early, so some shards may not have been read to the end.', GAPS.stopped);
   } catch (error) {
     stop.abort();
-    notes.add(`The recording failed after ${plural(records, 'record')}, and is incomplete.`);
+    addNote(`The recording failed after ${plural(records, 'record')}, and is incomplete.`, GAPS.failed);
     failure = error;
   }
   progress.end();
   try {
-    await recording.write(endLine([...notes]));
+    await recording.write(endLine([...notes], [...gaps]));
     await recording.end();
   } catch (error) {
     recording.draft.discard();

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../shared/base/errors.ts';
 import { count, percent, plural } from '../../shared/base/text.ts';
-import { addDocument, type Recording } from '../../shared/replay/recording.ts';
+import { absentKeyWarnings } from '../../shared/replay/notes.ts';
+import { addDocument, type Recording, TRUNCATED } from '../../shared/replay/recording.ts';
 import { startProgress, warn } from '../terminal/output.ts';
 import { DamagedGzipError, type InputFile, inputFiles, textOf } from './files.ts';
 import { createSplitter, FAULT_TEXT } from './json-documents.ts';
@@ -106,9 +107,10 @@ export async function readRecordings(
   problems.push(...truncations.map((text) => `${text} What came before was read; the rest is unknown.`));
   problems.push(...rejections.map((text) => `Rejected ${text}.`));
   if (rejected > rejections.length) problems.push(`${plural(rejected - rejections.length, 'more record')} rejected.`);
+  problems.push(...recording.tables.flatMap(absentKeyWarnings));
   for (const problem of problems) warn(problem);
   recording.notes.unshift(...problems);
-  if (truncations.length > 0) recording.gaps.push('the input is truncated');
-  else if (rejected > 0) recording.gaps.push(`${plural(rejected, 'record')} could not be read`);
-  if (recordings < files.length) recording.gaps.push(`${plural(files.length - recordings, 'file')} had to be skipped`);
+  if (truncations.length > 0) recording.gaps.add(TRUNCATED);
+  else if (rejected > 0) recording.gaps.add(`${plural(rejected, 'record')} could not be read`);
+  if (recordings < files.length) recording.gaps.add(`${plural(files.length - recordings, 'file')} had to be skipped`);
 }

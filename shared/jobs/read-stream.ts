@@ -17,8 +17,8 @@ export interface StreamRead {
   signal: AbortSignal;
   onRecords: (shardId: string, records: _Record[]) => Promise<void>;
   onProgress: (shardsDone: number, shards: number) => void;
-  /** Told of anything that may be missing. */
-  onNote: (note: string) => void;
+  /** Told of anything that may be missing. `isLoss` is false for the doubt that every read of an open shard has. */
+  onNote: (note: string, isLoss: boolean) => void;
 }
 
 interface Cursor {
@@ -52,7 +52,7 @@ function recover(read: StreamRead, cursor: Cursor, error: unknown): void {
     throw error;
   cursor.iterator = undefined;
   if (hasName(error, 'ExpiredIteratorException', 'LimitExceededException')) return;
-  read.onNote(`Some records of ${cursor.shardId} expired before they could be read.`);
+  read.onNote(`Some records of ${cursor.shardId} expired before they could be read.`, true);
   cursor.lastSequence = undefined;
   if (isGone) cursor.ending = 'closed';
 }
@@ -129,6 +129,7 @@ export async function readStream(read: StreamRead): Promise<void> {
       childless.delete(shardId);
       read.onNote(
         `${shardId} closed and no shard followed it. Unless the stream was disabled, later records are missing.`,
+        true,
       );
     }
     read.onProgress([...cursors.values()].filter(({ ending }) => ending).length, cursors.size);
@@ -137,5 +138,6 @@ export async function readStream(read: StreamRead): Promise<void> {
   if (quiet > 0)
     read.onNote(
       `${plural(quiet, 'open shard')} gave ${read.emptyPages} empty pages in a row, which was taken as the end. If recent records are missing, raise --empty-pages.`,
+      false,
     );
 }

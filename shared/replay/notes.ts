@@ -1,4 +1,6 @@
-import { count, plural } from '../base/text.ts';
+import { clip, count, plural } from '../base/text.ts';
+import { resourceName } from '../model/finding.ts';
+import { type AbsentKey, listAbsentKeys } from './absent-keys.ts';
 import { type RecordedTable, type Recording, UNNAMED_TABLE } from './recording.ts';
 
 function tableNotes(
@@ -40,6 +42,27 @@ function tableNotes(
   );
   return notes;
 }
+
+/** Where no record has an image, nothing can be said of any attribute. */
+const absentKeysIn = ({ absentKeys, layout }: RecordedTable): AbsentKey[] =>
+  absentKeys.compared.size > 0 ? listAbsentKeys(absentKeys, layout) : [];
+
+const absence = (table: string, { index, attribute, lookAlike }: AbsentKey): string =>
+  `${resourceName(table, index)} has the key "${attribute}", which no record has${lookAlike === null ? '' : ` (they have "${clip(lookAlike, 60)}")`}`;
+
+export const absentKeyWarnings = (table: RecordedTable): string[] =>
+  absentKeysIn(table).map(
+    (absent) =>
+      `The ${absence(table.ref.name, absent)}, so it shows no load. ${absent.lookAlike === null ? 'That is right if the index is sparse; otherwise check the description.' : 'The name is probably misspelt, in the description or in the index itself.'}`,
+  );
+
+/** Why a hot key of this table could have been missed, each as a clause. */
+export const tableGaps = (table: RecordedTable): string[] => [
+  ...absentKeysIn(table)
+    .filter(({ lookAlike }) => lookAlike !== null)
+    .map((absent) => absence(table.ref.name, absent)),
+  ...(table.limited.untimed > 0 ? [`${plural(table.limited.untimed, 'record')} of ${table.ref.name} had no time`] : []),
+];
 
 /** What the recording could not show, and why. */
 export function recordingNotes({ tables, options }: Recording): string[] {

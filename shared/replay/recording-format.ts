@@ -8,7 +8,7 @@ const FORMAT = 'tablewise-recording';
 const VERSION = 1;
 
 export type RecordingMarker =
-  { kind: 'header'; table: TableInfo; isRedacted: boolean } | { kind: 'end'; notes: string[] };
+  { kind: 'header'; table: TableInfo; isRedacted: boolean } | { kind: 'end'; notes: string[]; gaps: string[] };
 
 export const headerLine = (description: unknown, redacted: boolean): object => ({
   format: FORMAT,
@@ -17,23 +17,51 @@ export const headerLine = (description: unknown, redacted: boolean): object => (
   Table: description,
 });
 export const pageLine = (shardId: string, records: unknown[]): object => ({ shardId, Records: records });
-export const endLine = (notes: string[]): object => ({ format: FORMAT, version: VERSION, end: true, notes });
+export const endLine = (notes: string[], gaps: string[] = []): object => ({
+  format: FORMAT,
+  version: VERSION,
+  end: true,
+  notes,
+  gaps,
+});
+
+/** Why a recording lacks records of the time that it covers, each as a clause. */
+export const GAPS = {
+  failed: 'the recording failed before its end',
+  stopped: 'the recording was stopped early',
+  lost: 'some records could not be fetched from the stream',
+} as const;
+
+/** An end marker from version 0.1 has no `gaps`, and says the same in these notes. */
+const GAPS_IN_NOTES: [RegExp, string][] = [
+  [/^The recording failed after /, GAPS.failed],
+  [/^The recording was stopped early/, GAPS.stopped],
+  [/ expired before they could be read| closed and no shard followed it/, GAPS.lost],
+];
+
+const gapsIn = (notes: string[]): string[] =>
+  GAPS_IN_NOTES.filter(([pattern]) => notes.some((note) => pattern.test(note))).map(([, gap]) => gap);
 
 const markerSchema = z.object({
   version: z.int().positive(),
   redacted: z.boolean().default(false),
   end: z.boolean().default(false),
   notes: z.array(z.string()).default([]),
+  gaps: z.array(z.string()).optional(),
 });
 
 export function parseMarker(document: unknown): RecordingMarker | null {
   if ((document as { format?: unknown } | null)?.format !== FORMAT) return null;
-  const { version, redacted, end, notes } = parseWith(markerSchema, document, "The recording's header is damaged");
+  const { version, redacted, end, notes, gaps } = parseWith(
+    markerSchema,
+    document,
+    "The recording's header is damaged",
+  );
   if (version > VERSION)
     throw new InputError(
       `This recording has format version ${version}, and this tablewise reads up to ${VERSION}. Upgrade tablewise.`,
     );
   return end
-    ? { kind: 'end', notes }
+    ? { kind: 'end', notes, gaps: gaps ?? gapsIn(notes) }
     : { kind: 'header', table: parseTableDescription(document, "The recording's header"), isRedacted: redacted };
 }

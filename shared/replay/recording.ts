@@ -9,12 +9,14 @@ import { redactedLabel, wholeLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout, type Layout } from '../heat/layout.ts';
 import { type Load, priceChange } from '../heat/load.ts';
 import { isSameTable, type TableInfo, type TableRef, tableOfArn } from '../model/table.ts';
+import { type AbsentKeys, absentKeysOf, seeImage } from './absent-keys.ts';
 import { isStreamRecord, type Origin, originOf, recordsIn, tableOfPage, unwrapRecord } from './envelopes.ts';
 import { emptyStore, type HeatStore, keepWithinBudget, storeLoad } from './heat-store.ts';
 import { parseMarker, type RecordingMarker } from './recording-format.ts';
 import { addNew, emptyHashSet, type HashSet } from './seen.ts';
 
 export const UNNAMED_TABLE = 'unknown';
+export const TRUNCATED = 'the input is truncated';
 const MAX_TABLES = 2500;
 
 export interface RecordedTable {
@@ -27,6 +29,7 @@ export interface RecordedTable {
   records: number;
   writeUnits: number;
   indexUnits: number[];
+  absentKeys: AbsentKeys;
   /** Records that count for less than they might, by reason. */
   limited: { untimed: number; expired: number; oneImage: number; noImage: number; shardless: number };
   firstMs: number;
@@ -49,7 +52,7 @@ export interface Recording {
   header: Extract<RecordingMarker, { kind: 'header' }> | null;
   notes: string[];
   /** What is known to be missing from the input, each as a clause. */
-  gaps: string[];
+  gaps: Set<string>;
   /** The table of the latest `get-records` page. A closed shard's last page has no iterator to name it. */
   paged: TableRef | null;
   /** Records come in runs from one table, so the last answer is nearly always the next. */
@@ -62,7 +65,7 @@ export const emptyRecording = (options: RecordingOptions): Recording => ({
   tables: [],
   header: null,
   notes: [],
-  gaps: [],
+  gaps: new Set(),
   paged: null,
   last: null,
 });
@@ -95,6 +98,7 @@ function newTable({ header, options }: Recording, ref: TableRef, change: Change)
     records: 0,
     writeUnits: 0,
     indexUnits: layout.indexes.map(() => 0),
+    absentKeys: absentKeysOf(layout),
     limited: { untimed: 0, expired: 0, oneImage: 0, noImage: 0, shardless: 0 },
     firstMs: Number.POSITIVE_INFINITY,
     lastMs: 0,
@@ -126,6 +130,10 @@ function countChange(table: RecordedTable, change: Change, load: Load, shardId: 
   table.records++;
   table.writeUnits += load.tableUnits;
   for (let i = 0; i < load.indexUnits.length; i++) table.indexUnits[i] += load.indexUnits[i];
+  if (table.absentKeys.lookAlikes.size > 0) {
+    seeImage(table.absentKeys, table.layout, change.newImage);
+    seeImage(table.absentKeys, table.layout, change.oldImage);
+  }
   if (change.isExpiry) limited.expired++;
   if (load.missing === 'one-image') limited.oneImage++;
   if (load.missing === 'all-images') limited.noImage++;
@@ -159,9 +167,13 @@ function addRecord(recording: Recording, record: unknown, document: unknown): vo
 }
 
 function applyMarker(recording: Recording, marker: RecordingMarker): void {
+  // Recordings that were joined into one file, of which the earlier has no end.
+  if (marker.kind === 'header' && recording.header) recording.gaps.add(TRUNCATED);
   recording.header = marker.kind === 'header' ? marker : null;
   recording.last = null;
-  if (marker.kind === 'end') recording.notes.push(...marker.notes);
+  if (marker.kind === 'header') return;
+  recording.notes.push(...marker.notes);
+  for (const gap of marker.gaps) recording.gaps.add(gap);
 }
 
 /**

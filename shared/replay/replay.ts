@@ -1,7 +1,7 @@
 // Runs a recording through the production detector and incident lifecycle.
 
 import { compareText, getOrAdd } from '../base/lists.ts';
-import { count, keyLabel, plural } from '../base/text.ts';
+import { count, keyLabel } from '../base/text.ts';
 import { cover, floorTo, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
@@ -13,7 +13,7 @@ import { isSameTable, type TableRef } from '../model/table.ts';
 import type { Alert } from '../monitor/incident.ts';
 import { minutesOf } from './heat-store.ts';
 import { driveIncidents } from './incidents.ts';
-import { recordingNotes } from './notes.ts';
+import { recordingNotes, tableGaps } from './notes.ts';
 import type { RecordedTable, Recording } from './recording.ts';
 import { heaviestKeys, type Timeline, type TopKey, traceMinute } from './top-keys.ts';
 
@@ -102,13 +102,13 @@ function replayTable(
     );
   }
   const indexes = table.layout.indexes.map(({ schema }, i) => ({ name: schema.name, writeUnits: table.indexUnits[i] }));
-  const { records, writeUnits, limited } = table;
+  const { records, writeUnits } = table;
   const gaps = [
     ...[...suspects].map(
       ([name, key]) =>
         `${key} is hot if "${name}" is the partition key of ${ref.name}, which --partition-key or --table settles`,
     ),
-    ...(limited.untimed > 0 ? [`${plural(limited.untimed, 'record')} of ${ref.name} had no time`] : []),
+    ...tableGaps(table),
   ];
   for (const gap of gaps.slice(0, suspects.size)) notes.add(`${gap}.`);
   return {

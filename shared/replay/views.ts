@@ -20,13 +20,14 @@ export function replayHeadline({ findings, records, tables, gaps }: ReplayResult
     const where = names.length > 3 ? plural(names.length, 'table') : names.join(', ');
     return {
       tone: alerting[0].severity,
-      text: `${plural(alerting.length, 'problem')} on ${where}${critical ? `, ${count(critical)} critical` : ''}.`,
+      text: `${plural(alerting.length, 'problem')} on ${where}${critical ? `, ${count(critical)} critical` : ''}.${gaps.length > 0 ? ` There may be more: ${gaps[0]}.` : ''}`,
     };
   }
   if (records.counted === 0) return { tone: 'warning', text: 'The recording has no records, so no key was judged.' };
   if (tables.every(({ span }) => !span))
     return { tone: 'warning', text: 'The records have no times, so no rate could be judged.' };
-  if (gaps.length > 0) return { tone: 'warning', text: `No hot key in what could be judged, but ${gaps[0]}.` };
+  if (gaps.length > 0)
+    return { tone: 'warning', text: `No all-clear: ${gaps[0]}. Nothing was hot in the part that could be judged.` };
   return { tone: 'good', text: 'No hot key in these records. The notes say what they cannot show.' };
 }
 
@@ -51,7 +52,7 @@ export function peaksOver(timeline: Timeline, span: Span, width: number): { step
   return { stepMs, peaks };
 }
 
-export const replayJson = ({ records, tables, findings, alerts, notes }: ReplayResult) => ({
+export const replayJson = ({ records, tables, findings, alerts, notes, gaps }: ReplayResult) => ({
   records,
   tables: tables.map(({ ref, records: counted, writeUnits, indexes, topKeys }) => ({
     ...ref,
@@ -69,4 +70,5 @@ export const replayJson = ({ records, tables, findings, alerts, notes }: ReplayR
   findings: findings.map(findingJson),
   alerts: alerts.map(alertJson),
   notes,
+  gaps,
 });

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { description, record, START_MS, streamArn } from '../support/builders.ts';
-import { cli, cliJson, cliWithSmallDisk, scratch, serve } from '../support/cli.ts';
+import { cli, cliJson, cliWithSmallDisk, jsonLines, scratch, serve } from '../support/cli.ts';
 
 const { path, write } = scratch();
 const TABLE = description('orders', {
@@ -64,5 +64,46 @@ describe('an earlier recording', () => {
     const { stderr } = await recordPages(out, [page(), 'ExpiredTokenException']);
     const [, part] = /(\S+) holds the 1 record/.exec(stderr);
     expect([readFileSync(out, 'utf8'), (await cliJson(['replay', part])).records.counted]).toEqual(['earlier', 1]);
+  });
+});
+
+describe('a recording that is not whole gives no all-clear', () => {
+  async function expectNoAllClear(file, gap) {
+    const { status, stdout } = await cli(['replay', file, '--fail-on', 'critical']);
+    expect([status, stdout.split('\n')[0]]).toEqual([2, expect.stringMatching(`^No all-clear: ${gap}`)]);
+  }
+
+  test.each([
+    ['Ctrl-C', 'the recording was stopped early'],
+    ['ExpiredTokenException', 'the recording failed'],
+    ['TrimmedDataAccessException', 'some records could not be fetched'],
+  ])('after %s', async (mishap, gap) => {
+    await recordPages(path(mishap), [page(), mishap]);
+    await expectNoAllClear(path(mishap), gap);
+  });
+
+  const header = { format: 'tablewise-recording', version: 1, ...TABLE };
+  const end = (...notes) => ({ format: 'tablewise-recording', version: 1, end: true, notes });
+
+  test.each([
+    ['The recording was stopped early, so some shards may not have been read to the end.', 'the recording was stopped'],
+    ['The recording failed after 1 record, and is incomplete.', 'the recording failed'],
+    ['Some records of shard-1 expired before they could be read.', 'some records'],
+    ['a closed and no shard followed it. Unless the stream was disabled, later records are missing.', 'some records'],
+  ])('when version 0.1 noted: %s', (note, gap) =>
+    expectNoAllClear(write('noted', jsonLines([header, page(), end(note)])), gap),
+  );
+
+  test('when it has no end, and a whole one follows it in the file', () =>
+    expectNoAllClear(write('joined', jsonLines([header, page(), header, page(), end()])), 'the input is truncated'));
+
+  test('but the notes of a whole one are no gap', async () => {
+    const notes = [
+      'Records from before 2026-11-01 00:00:00 had already expired.',
+      '1 open shard gave 80 empty pages in a row, which was taken as the end. If recent records are missing, raise --empty-pages.',
+    ];
+    expect((await cliJson(['replay', write('noted-whole', jsonLines([header, page(), end(...notes)]))])).gaps).toEqual(
+      [],
+    );
   });
 });

@@ -192,6 +192,11 @@ describe('what could not be judged is no all-clear', () => {
     expect(stdout).not.toContain('is no finding');
   });
 
+  test('and a problem that was found does not hide the gap', async () =>
+    expect((await cli(['replay', write('hot-and-cut', `${LINES}{"dynamodb":`)])).stdout).toMatch(
+      /^1 problem on orders. There may be more: the input is truncated.\n/,
+    ));
+
   test('but a description in the folder is no gap', async () => {
     write('described/a', quiet);
     const table = write('described/table.json', description('orders', { keys: ['pk'] }));

@@ -60,7 +60,7 @@ async function read(shards, options = {}) {
     onRecords: async (shardId, page) =>
       records.push(...page.map(({ dynamodb }) => `${shardId}${dynamodb.SequenceNumber}`)),
     onProgress: () => {},
-    onNote: (note) => notes.push(note),
+    onNote: (note, isLoss) => notes.push(`${isLoss ? 'loss' : 'doubt'}: ${note}`),
   });
   return { records: records.join(' '), notes, asked };
 }
@@ -79,7 +79,7 @@ test('empty pages do not end a closed shard, and the end of an open one is admit
     a: { pages: [[], [], [], [], [], [1]] },
     b: { parent: 'a', pages: [[], [], [2]], isOpen: true },
   });
-  expect([records, notes]).toEqual(['a1 b2', [expect.stringContaining('3 empty pages in a row')]]);
+  expect([records, notes]).toEqual(['a1 b2', [expect.stringMatching(/^doubt: .*3 empty pages in a row/)]]);
 });
 
 test.each(['ExpiredIteratorException', 'LimitExceededException'])('after %s it goes on where it was', async (error) => {
@@ -92,7 +92,7 @@ test.each(['ExpiredIteratorException', 'LimitExceededException'])('after %s it g
 test('trimmed records are reported, and the rest is read', async () => {
   expect(
     await read({ a: { pages: [[1], 'TrimmedDataAccessException', [2], [3], [200]], isOpen: true } }),
-  ).toMatchObject({ records: 'a1 a3', notes: [expect.stringContaining('expired')] });
+  ).toMatchObject({ records: 'a1 a3', notes: [expect.stringMatching(/^loss: .*expired/)] });
 });
 
 test('a child that is listed late is waited for', async () => {
