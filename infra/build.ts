@@ -1,12 +1,25 @@
 import { execSync } from 'node:child_process';
-import { copyFileSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { NODE_BUNDLE } from './bundle.ts';
+import { NOTICES_FILE, thirdPartyNotices } from './notices.ts';
+
+const bundle = async (options: BuildOptions): Promise<Metafile['outputs'][string][]> =>
+  Object.values((await build({ ...options, bundle: true, metafile: true })).metafile.outputs);
 
 rmSync('dist', { recursive: true, force: true });
 execSync('tsc -p infra/tsconfig.library.json', { stdio: 'inherit' });
-await build({ entryPoints: ['shared/formulas/index.ts'], outfile: 'dist/index.mjs', bundle: true, format: 'esm' });
-await build({ entryPoints: ['cli/html/browser/main.ts'], outfile: 'dist/report.js', bundle: true, minify: true });
+const library = await bundle({ entryPoints: ['shared/formulas/index.ts'], outfile: 'dist/index.mjs', format: 'esm' });
+const report = await bundle({ entryPoints: ['cli/html/browser/main.ts'], outfile: 'dist/report.js', minify: true });
 copyFileSync('cli/html/report.css', 'dist/report.css');
+// A report is passed around on its own, so it carries the notices of its own script.
+writeFileSync('dist/report-notices.txt', thirdPartyNotices(report));
 // Splitting keeps the AWS SDK out of the start-up time of the offline commands.
-await build({ ...NODE_BUNDLE, entryPoints: { cli: 'cli/main.ts' }, outdir: 'dist', splitting: true });
+const cli = await bundle({ ...NODE_BUNDLE, entryPoints: { cli: 'cli/main.ts' }, outdir: 'dist', splitting: true });
+try {
+  writeFileSync(`dist/${NOTICES_FILE}`, thirdPartyNotices([...library, ...report, ...cli]));
+} catch (error) {
+  // Otherwise the next run would take dist/ for a finished build.
+  rmSync('dist', { recursive: true });
+  throw error;
+}

@@ -4,7 +4,7 @@ import { warn } from '../terminal/output.ts';
 import { writeWhole } from '../write-file.ts';
 import type { ReportData } from './views.ts';
 
-/** The build puts the script and the style sheet beside the bundle. */
+/** The build puts the script, its licence notices and the style sheet beside the bundle. */
 const asset = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
 
 /** One file that needs no network. Its policy lets only its own script run, and lets nothing be fetched. */
@@ -13,6 +13,7 @@ export function writeReport(path: string, data: ReportData): void {
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
   // With every < escaped, no key can end the element that holds it.
   const json = JSON.stringify(data).replaceAll('<', '\\u003c');
+  const notices = asset('report-notices.txt').replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const page = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -22,6 +23,7 @@ export function writeReport(path: string, data: ReportData): void {
 <title>tablewise report</title>
 <style>${asset('report.css')}</style>
 <main><noscript>This report needs JavaScript to draw itself.</noscript></main>
+<footer style="max-width: 1120px; margin: 0 auto; padding: 0 20px 24px"><details><summary class="dim">Third-party licences</summary><pre>${notices}</pre></details></footer>
 <script type="application/json" id="data">${json}</script>
 <script>${script}</script>
 </html>
