@@ -10,7 +10,7 @@ import { openSession } from '../aws/session.ts';
 import type { AwsFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { refuseToOverwrite } from '../read/files.ts';
-import { openRecording, type RecordingFile } from '../recording-file.ts';
+import { openRecording, type RecordingFile } from '../recording-writer.ts';
 import { createRedactor } from '../redact.ts';
 import { print, startProgress, verbatim, warn } from '../terminal/output.ts';
 

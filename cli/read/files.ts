@@ -103,6 +103,36 @@ export async function* textOf(file: InputFile, onBytes: (bytes: number) => void 
     );
 }
 
+const OPENING_CHARACTERS = 1 << 16;
+
+/** The start of a text, by which its format is known, and then all of it. */
+export async function withOpening(
+  pieces: AsyncGenerator<string>,
+): Promise<{ opening: string; text: AsyncGenerator<string> }> {
+  let opening = '';
+  let failure: unknown;
+  try {
+    while (opening.length < OPENING_CHARACTERS) {
+      const piece = await pieces.next();
+      if (piece.done) break;
+      opening += piece.value;
+    }
+  } catch (error) {
+    // It waits its turn, so that what came before it can still be used.
+    failure = error;
+  }
+  async function* text(): AsyncGenerator<string> {
+    try {
+      yield opening;
+      if (failure) throw failure;
+      yield* pieces;
+    } finally {
+      await pieces.return(undefined);
+    }
+  }
+  return { opening, text: text() };
+}
+
 /** The whole text of a description, configuration or other small file. */
 export function smallText(path: string): string {
   return withFile(path, () => {

@@ -1,15 +1,26 @@
 // Cuts text into its top-level JSON objects: one a line, pretty-printed, run together, or inside an array.
 // Lines go straight to JSON.parse; streaming JSON libraries run at a quarter of its speed.
 import { InputError } from '../../shared/base/errors.ts';
+import { hasMoreValues, MAX_JSON_VALUES } from '../../shared/base/json.ts';
+import { count } from '../../shared/base/text.ts';
 import { smallText } from './files.ts';
 
 const MAX_DOCUMENT_CHARACTERS = 64 * 1024 ** 2;
 // DynamoDB nests 32 deep, and each level takes two in JSON.
 const MAX_DEPTH = 100;
+const MAX_SMALL_FILE_VALUES = 500_000;
+/** 63 days of a table with 20 GSIs have about 4 million. */
+const MAX_SCAN_POINTS = 5_000_000;
+const SAVED_SCAN = /^\{\s*"format":\s*"tablewise-scan"/;
+const SPLIT_IT = "Split it, for example with: jq -c '.Records[]'";
 
 export interface JsonFault {
   kind: 'not-json' | 'malformed' | 'truncated';
   line: number;
+  /** What was passed over. */
+  text: string;
+  /** JSON follows it on the same line. */
+  isPrefix?: boolean;
   /** False when only a closing bracket is missing. */
   hasLostDocument: boolean;
 }
@@ -23,12 +34,19 @@ export const FAULT_TEXT: Record<JsonFault['kind'], string> = {
 export interface DocumentSink {
   onDocument: (document: unknown, line: number) => void;
   onFault: (fault: JsonFault) => void;
+  /** JSON may begin in the middle of a line. The text before it is reported as a fault. */
+  readsLogs?: boolean;
+  maxValuesOf?: (json: string) => number;
 }
 
 const [TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('\t\n\r ",:\\');
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('[]{}');
+/** Files joined with `cat` keep theirs. */
+const BYTE_ORDER_MARK = 0xfeff;
 const UNFINISHED = -1;
 const BROKEN = -2;
+/** The end of a line, or a bracket in it that opens an object or a list of objects. */
+const END_OF_PROSE = /\n|\{(?=[ \t\r]*["\n])|\[(?=[ \t\r]*(?:\n|\{[ \t\r]*["\n]))/g;
 
 /** The end of the object that opens at `start`. It is broken where another document begins inside it. */
 function endOfObject(text: string, start: number): number {
@@ -52,7 +70,7 @@ function endOfObject(text: string, start: number): number {
   return UNFINISHED;
 }
 
-function parsed(text: string): unknown {
+function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -71,6 +89,8 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
   let line = 1;
   let indent = 0;
   const openArrays: number[] = [];
+  /** How many of those have no document in them yet. */
+  let emptyArrays = 0;
   /** Up to here, a whole line is known not to be one document. */
   let scanUntil = 0;
   /** An unfinished document is scanned again only once the text has doubled, which keeps the work linear. */
@@ -84,16 +104,28 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
 
   function fault(kind: JsonFault['kind'], end: number): true {
     // A log line such as "[INFO] …" opens no array.
-    if (kind === 'not-json' && openArrays.at(-1) === line) openArrays.pop();
-    sink.onFault({ kind, line, hasLostDocument: true });
+    if (kind === 'not-json') openArrays.length = Math.max(0, openArrays.length - emptyArrays);
+    emptyArrays = 0;
+    const isPrefix = kind === 'not-json' && end < text.length && text.charCodeAt(end) !== NEWLINE;
+    if (isPrefix) indent = 0;
+    sink.onFault({ kind, line, text: text.slice(at, end), isPrefix, hasLostDocument: true });
     moveTo(end);
     return true;
+  }
+
+  function parsed(json: string): unknown {
+    const limit = sink.maxValuesOf?.(json) ?? MAX_JSON_VALUES;
+    emptyArrays = 0;
+    if (!hasMoreValues(json, limit)) return parseOrUndefined(json);
+    throw new InputError(`${name}:${line}: one JSON document has more than ${count(limit)} values. ${SPLIT_IT}`);
   }
 
   function takeLine(): boolean {
     const end = text.indexOf('\n', at);
     const last = text.charCodeAt(end - (text.charCodeAt(end - 1) === RETURN ? 2 : 1));
-    const document = end >= 0 && last === CLOSE_OBJECT ? parsed(text.slice(at, end)) : undefined;
+    // A longer line may be many documents run together, each of them within the limit.
+    const isLikely = end >= 0 && end - at <= MAX_JSON_VALUES && last === CLOSE_OBJECT;
+    const document = isLikely ? parsed(text.slice(at, end)) : undefined;
     if (document === undefined) {
       scanUntil = end < 0 ? text.length : end;
       return false;
@@ -103,9 +135,10 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
     return true;
   }
 
-  /** Where the next document starts: on a line that is indented as this one was, or straight after a brace. */
+  /** Where the next document starts: on a line that is indented as this one was, straight after a brace, or on a log's next line. */
   function restartAfter(start: number): number {
-    const restart = new RegExp(`(?=\\n[ \\t]{0,${indent}}[{[])|(?<=\\})(?=\\{")`, 'g');
+    const logLine = sink.readsLogs ? '|(?=\\n[^\\s"}\\],])' : '';
+    const restart = new RegExp(`(?=\\n[ \\t]{0,${indent}}[{[])|(?<=\\})(?=\\{")${logLine}`, 'g');
     restart.lastIndex = start + 1;
     return restart.exec(text)?.index ?? -1;
   }
@@ -128,7 +161,8 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
   }
 
   function skipJunk(isLast: boolean): boolean {
-    const end = text.indexOf('\n', at);
+    END_OF_PROSE.lastIndex = at + 1;
+    const end = sink.readsLogs ? (END_OF_PROSE.exec(text)?.index ?? -1) : text.indexOf('\n', at);
     return end < 0 && !isLast ? false : fault('not-json', end < 0 ? text.length : end);
   }
 
@@ -143,10 +177,13 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
         line++;
         indent = 0;
       } else if (code === SPACE || code === TAB) indent++;
-      else if (code === OPEN_ARRAY && openArrays.length < MAX_DEPTH) openArrays.push(line);
-      else if (code === CLOSE_ARRAY) openArrays.pop();
-      // Files joined with `cat` keep their byte order marks.
-      else if (code !== COMMA && code !== RETURN && code !== 0xfeff) {
+      else if (code === OPEN_ARRAY && openArrays.length < MAX_DEPTH) {
+        openArrays.push(line);
+        emptyArrays++;
+      } else if (code === CLOSE_ARRAY) {
+        openArrays.pop();
+        emptyArrays = 0;
+      } else if (code !== COMMA && code !== RETURN && code !== BYTE_ORDER_MARK) {
         if (skipJunk(isLast)) continue;
         break;
       }
@@ -155,9 +192,7 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
     text = text.slice(at);
     [at, scanUntil, wanted] = [0, 0, Math.min(2 * text.length, MAX_DOCUMENT_CHARACTERS + 1)];
     if (text.length > MAX_DOCUMENT_CHARACTERS) {
-      throw new InputError(
-        `${name}:${line}: one JSON document is larger than 64 MB. Split it, for example with: jq -c '.Records[]'`,
-      );
+      throw new InputError(`${name}:${line}: one JSON document is larger than 64 MB. ${SPLIT_IT}`);
     }
   }
 
@@ -168,14 +203,25 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
     },
     end() {
       drain(true);
-      if (openArrays.length > 0) sink.onFault({ kind: 'truncated', line: openArrays[0], hasLostDocument: false });
+      if (openArrays.length > 0)
+        sink.onFault({ kind: 'truncated', line: openArrays[0], text: '', hasLostDocument: false });
     },
   };
+}
+
+/** A saved scan may also hold its points, which are three values each. */
+function withRoomForPoints(json: string): number {
+  const point = /\[\s*\d+,/g;
+  let points = 0;
+  if (json.length > MAX_JSON_VALUES && SAVED_SCAN.test(json))
+    while (points < MAX_SCAN_POINTS && point.test(json)) points++;
+  return MAX_JSON_VALUES + 3 * points;
 }
 
 /** A sink for files in which any fault makes the whole unusable. */
 export const strictSink = (name: string, onDocument: DocumentSink['onDocument']): DocumentSink => ({
   onDocument,
+  maxValuesOf: withRoomForPoints,
   onFault: ({ kind, line }) => {
     const hint = kind === 'not-json' ? ' The AWS CLI writes JSON with --output json.' : '';
     throw new InputError(`${name}:${line}: ${FAULT_TEXT[kind]}.${hint}`);
@@ -189,7 +235,12 @@ export function jsonDocuments(path: string): unknown[] {
     path,
     strictSink(path, (document) => documents.push(document)),
   );
-  splitter.push(smallText(path));
+  const text = smallText(path);
+  if (hasMoreValues(text, MAX_SMALL_FILE_VALUES))
+    throw new InputError(
+      `${path}: it has more than ${count(MAX_SMALL_FILE_VALUES)} JSON values, the limit for this kind of file.`,
+    );
+  splitter.push(text);
   splitter.end();
   if (documents.length === 0) throw new InputError(`${path}: the file is empty.`);
   return documents;

@@ -2,66 +2,10 @@ import { resolve } from 'node:path';
 import { InputError } from '../../shared/base/errors.ts';
 import { count, percent, plural } from '../../shared/base/text.ts';
 import { absentKeyWarnings } from '../../shared/replay/notes.ts';
-import { addDocument, type Recording, TRUNCATED } from '../../shared/replay/recording.ts';
+import { type Recording, TRUNCATED } from '../../shared/replay/recording.ts';
 import { startProgress, warn } from '../terminal/output.ts';
-import { DamagedGzipError, type InputFile, inputFiles, textOf } from './files.ts';
-import { createSplitter, FAULT_TEXT } from './json-documents.ts';
-
-const LISTED_REJECTIONS = 20;
-/** A file with this many documents and no record among them is something else. */
-const PATIENCE = 1000;
-
-class NotARecordingError extends InputError {}
-
-interface FileReport {
-  rejections: string[];
-  /** Why the file's end is missing. */
-  truncation: string | null;
-}
-
-async function readFile(recording: Recording, file: InputFile, onBytes: (bytes: number) => void): Promise<FileReport> {
-  const report: FileReport = { rejections: [], truncation: null };
-  let [isRecording, documents, lastLine, onLine, firstFault] = [false, 0, 0, 0, ''];
-  const notARecording = (): Error =>
-    new NotARecordingError(
-      `${file.name} is not a recording of DynamoDB stream records: ${firstFault || 'it is empty'}.`,
-    );
-  const reject = (line: number, position: string, reason: string): void => {
-    firstFault ||= `at line ${line}, ${reason}`;
-    if (report.rejections.length < LISTED_REJECTIONS)
-      report.rejections.push(`${file.name}:${line}${position}: ${reason}`);
-    if (!isRecording && ++documents > PATIENCE) throw notARecording();
-  };
-  const onReject = (reason: string, record: number): void =>
-    reject(lastLine, ` (${onLine > 1 ? `document ${onLine}, ` : ''}record ${record})`, reason);
-  const splitter = createSplitter(file.name, {
-    onDocument: (document, line) => {
-      onLine = line === lastLine ? onLine + 1 : 1;
-      lastLine = line;
-      isRecording = addDocument(recording, document, onReject) || isRecording;
-    },
-    onFault: ({ kind, line, hasLostDocument }) => {
-      if (kind === 'truncated') report.truncation = `${file.name}:${line}: ${FAULT_TEXT[kind]}.`;
-      if (!hasLostDocument) return;
-      recording.counts.read++;
-      recording.counts.rejected++;
-      reject(line, '', FAULT_TEXT[kind]);
-    },
-  });
-
-  try {
-    for await (const piece of textOf(file, onBytes)) splitter.push(piece);
-    splitter.end();
-  } catch (error) {
-    if (!(error instanceof DamagedGzipError)) throw error;
-    splitter.end();
-    report.truncation = error.message;
-  }
-  if (recording.header) report.truncation ??= `${file.name}: the recording is truncated: its end marker is missing.`;
-  // A truncated recording may hold no whole record, and must not pass for some other file.
-  if (!isRecording && !report.truncation) throw notARecording();
-  return report;
-}
+import { inputFiles } from './files.ts';
+import { LISTED_REJECTIONS, NotARecordingError, readRecordingFile } from './recording-file.ts';
 
 /** Reads files, folders and standard input into the recording. `others` may lie in those folders, but have another use. */
 export async function readRecordings(
@@ -75,7 +19,7 @@ export async function readRecordings(
   const totalBytes = files.reduce((total, { sizeBytes }) => total + sizeBytes, 0);
   const progress = startProgress();
   const [rejections, problems, truncations]: string[][] = [[], [], []];
-  let [readBytes, recordings] = [0, 0];
+  let [readBytes, recordings, hasLog] = [0, 0, false];
   const onBytes = (bytes: number): void => {
     readBytes += bytes;
     progress.show(
@@ -86,8 +30,9 @@ export async function readRecordings(
   for (const file of files) {
     const before = { ...recording.counts };
     try {
-      const report = await readFile(recording, file, onBytes);
+      const report = await readRecordingFile(recording, file, onBytes);
       recordings++;
+      hasLog ||= report.isLog;
       rejections.push(...report.rejections.slice(0, LISTED_REJECTIONS - rejections.length));
       if (report.truncation) truncations.push(report.truncation);
     } catch (error) {
@@ -110,6 +55,10 @@ export async function readRecordings(
   problems.push(...recording.tables.flatMap(absentKeyWarnings));
   for (const problem of problems) warn(problem);
   recording.notes.unshift(...problems);
+  if (hasLog)
+    recording.notes.push(
+      'The records were found inside log lines or other messages. If only some events were logged or exported, the rates are too low.',
+    );
   if (truncations.length > 0) recording.gaps.add(TRUNCATED);
   else if (rejected > 0) recording.gaps.add(`${plural(rejected, 'record')} could not be read`);
   if (recordings < files.length) recording.gaps.add(`${plural(files.length - recordings, 'file')} had to be skipped`);

@@ -1,7 +1,9 @@
 // Finds the stream records in a JSON document, whichever service or tool wrapped them.
+import { hasMoreValues, MAX_JSON_VALUES } from '../base/json.ts';
 import { type AttributeValue, InvalidItemError, type Item } from '../formulas/attribute.ts';
 import type { RawRecord } from '../heat/change.ts';
 import { type TableRef, tableOfArn } from '../model/table.ts';
+import { isMarker } from './recording-format.ts';
 
 /** Where a record came from, as far as it or its wrapper says. */
 export interface Origin {
@@ -43,6 +45,19 @@ export function recordsIn(document: unknown): unknown[] {
 export const isStreamRecord = (record: unknown): boolean =>
   (record as Envelope | null)?.dynamodb !== undefined || (record as Envelope | null)?.eventSource === 'aws:dynamodb';
 
+/** A log line can have a field named `dynamodb` or `data` too. In base64, a JSON object begins with "ey". */
+function isMeantAsRecord(record: Envelope | null): boolean {
+  if (record?.dynamodb === undefined)
+    return record?.kinesis?.data !== undefined || (kinesisData(record)?.startsWith('ey') ?? false);
+  return record.eventName !== undefined || record.eventSource !== undefined || record.dynamodb?.Keys !== undefined;
+}
+
+/** Whether a document is for `addDocument` as it stands, and not something that may have records deeper inside. */
+export function holdsRecords(document: Envelope): boolean {
+  if (!Array.isArray(document.Records)) return isMeantAsRecord(document) || isMarker(document);
+  return document.Records.length === 0 || document.Records.some(isMeantAsRecord);
+}
+
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
 function decodeOnce<T>(value: T): T | string {
@@ -66,8 +81,10 @@ export function unwrapRecord(value: unknown): unknown {
   let record = value as Envelope | null;
   const data = record?.dynamodb === undefined ? kinesisData(record) : undefined;
   if (data !== undefined) {
+    const json = Buffer.from(data, 'base64').toString();
+    if (hasMoreValues(json, MAX_JSON_VALUES)) throw new InvalidItemError('its Kinesis data has too many values');
     try {
-      record = JSON.parse(Buffer.from(data, 'base64').toString());
+      record = JSON.parse(json);
     } catch {
       throw new InvalidItemError('its Kinesis data is not JSON in base64');
     }

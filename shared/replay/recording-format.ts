@@ -1,11 +1,14 @@
 // A recording is JSON lines: a header, pages of records with their shard, and an end marker.
 import * as z from 'zod';
 import { InputError, parseWith } from '../base/errors.ts';
+import { hasMoreValues } from '../base/json.ts';
 import { parseTableDescription } from '../descriptions/table.ts';
 import type { TableInfo } from '../model/table.ts';
 
 const FORMAT = 'tablewise-recording';
 const VERSION = 1;
+/** Checking a marker costs about a kilobyte for each wrong value. A real one has a few hundred values. */
+const MAX_MARKER_VALUES = 100_000;
 
 export type RecordingMarker =
   { kind: 'header'; table: TableInfo; isRedacted: boolean } | { kind: 'end'; notes: string[]; gaps: string[] };
@@ -50,8 +53,12 @@ const markerSchema = z.object({
   gaps: z.array(z.string()).optional(),
 });
 
+export const isMarker = (document: unknown): boolean => (document as { format?: unknown } | null)?.format === FORMAT;
+
 export function parseMarker(document: unknown): RecordingMarker | null {
-  if ((document as { format?: unknown } | null)?.format !== FORMAT) return null;
+  if (!isMarker(document)) return null;
+  if (hasMoreValues(JSON.stringify(document), MAX_MARKER_VALUES))
+    throw new InputError("The recording's header is damaged: it is far larger than any that tablewise writes.");
   const { version, redacted, end, notes, gaps } = parseWith(
     markerSchema,
     document,

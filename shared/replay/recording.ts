@@ -18,6 +18,8 @@ import { addNew, emptyHashSet, type HashSet } from './seen.ts';
 export const UNNAMED_TABLE = 'unknown';
 export const TRUNCATED = 'the input is truncated';
 const MAX_TABLES = 2500;
+/** `record` writes a note or two for a shard at most. */
+const MAX_NOTES = 10_000;
 
 export interface RecordedTable {
   ref: TableRef;
@@ -172,8 +174,8 @@ function applyMarker(recording: Recording, marker: RecordingMarker): void {
   recording.header = marker.kind === 'header' ? marker : null;
   recording.last = null;
   if (marker.kind === 'header') return;
-  recording.notes.push(...marker.notes);
-  for (const gap of marker.gaps) recording.gaps.add(gap);
+  recording.notes.push(...marker.notes.slice(0, Math.max(0, MAX_NOTES - recording.notes.length)));
+  for (const gap of marker.gaps) if (recording.gaps.size < MAX_NOTES) recording.gaps.add(gap);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The parts that the project parses itself. Each run is seeded, so a failure repeats.
 import fc from 'fast-check';
-import { createSplitter } from '../../cli/read/json-documents.ts';
+import { createSplitter, strictSink } from '../../cli/read/json-documents.ts';
 import { parseLabel } from '../../cli/read/series-label.ts';
 import { AMBIGUOUS, readNumber, readTime } from '../../cli/read/spellings.ts';
 import { parseSavedScan, savedScan } from '../../shared/advice/saved-scan.ts';
@@ -73,6 +73,22 @@ test('any text gives the same result whole as in pieces', () => {
     ),
     SEEDED,
   );
+});
+
+test("a saved scan's points do not count against the limit on values, and nothing else is let off", () => {
+  function read(format, value) {
+    const documents = [];
+    const splitter = createSplitter(
+      'scan',
+      strictSink('scan', (document) => documents.push(document.points.length)),
+    );
+    splitter.push(`{"format":"${format}","points":[${`${value},`.repeat(1_399_999)}${value}]}`);
+    splitter.end();
+    return documents;
+  }
+  expect(read('tablewise-scan', '[1,2]')).toEqual([1_400_000]);
+  expect(() => read('tablewise-scan', '[[]]')).toThrow('4,000,000 values');
+  expect(() => read('other', '[1,2]')).toThrow('4,000,000 values');
 });
 
 const pathsOf = (value, path = []) => [

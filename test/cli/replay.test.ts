@@ -281,3 +281,25 @@ describe('--send', () => {
   test('needs a destination', async () =>
     expect(await refusal(['replay', write('nowhere', LINES), '--send'])).toContain('--send needs a destination'));
 });
+
+describe('a small file that expands to a mass of tiny values is refused within a small heap', () => {
+  const env = { NODE_OPTIONS: '--max-old-space-size=128' };
+  const mass = `[${'{},'.repeat(3e6)}{}]`;
+  const packed = (name, text) => write(`${name}.gz`, gzipSync(text, { level: 1 }));
+  const one = jsonLines([record({ keys: { pk: 'a' } })]);
+
+  test.each([
+    ['an event', () => ['replay', packed('event', `{"Records":${mass}}\n`)], 'more than 4,000,000 values'],
+    ['a log message', () => ['keys', packed('log', JSON.stringify({ m: `{"Records":${mass}}` }))], '4,000,000 values'],
+    ['Kinesis data', () => ['replay', packed('kinesis', JSON.stringify({ Data: btoa(`{"a":${mass}}`) }))], 'too many'],
+    ['a list', () => ['replay', packed('list', one + mass)], 'over 100,000 entries cannot be used'],
+    ['a log', () => ['replay', packed('broken', `START RequestId: 1\n${one}${'{x}\n'.repeat(1e6)}`)], 'over 100,000'],
+    [
+      'a marker',
+      () => ['replay', packed('end', `{"format":"tablewise-recording","notes":[${'0,'.repeat(1e6)}0]}`)],
+      'larger',
+    ],
+    ['metrics', () => ['advise', packed('metrics', `{"Datapoints":${mass}}`)], '4,000,000 values'],
+    ['a description', () => ['replay', write('one', one), '--table', write('mass', mass)], '500,000 JSON values'],
+  ])('as %s', async (_, args, cause) => expect(await refusal(args(), { env })).toContain(cause));
+});
