@@ -1,6 +1,7 @@
 // One role for each function. None can change a user's table or read its items, except through a listed stream.
 
-import { unique } from '../shared/base/lists.ts';
+import { groupBy, unique } from '../shared/base/lists.ts';
+import { destinationRights } from '../shared/destinations/configured.ts';
 import { functionName } from '../shared/model/stack.ts';
 import {
   ADVICE,
@@ -59,40 +60,29 @@ function streamStatements({ streams, region }: StackPlan): object[] {
   ];
 }
 
-function watchStatements(plan: StackPlan): object[] {
-  const { slackParameter, slackKmsKey, destinations } = plan.config.alerts;
-  const parameters = unique(
-    [slackParameter ?? [], ...Object.values(destinations).map(({ slack }) => slack ?? [])].flat(),
-  );
-  return [
-    ...readMetrics,
-    ...allow(
-      ['cloudwatch:GetInsightRuleReport'],
-      [localArn('cloudwatch', 'insight-rule/DynamoDBContributorInsights-PKT-*')],
-    ),
-    ...allow(['dynamodb:DescribeTable', 'dynamodb:DescribeContributorInsights'], [EVERY_TABLE]),
-    ...onState(['GetItem', 'Query'], [SUMMARIES, INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN]),
-    ...allow(
-      ['kms:Decrypt'],
-      unique(
-        [slackKmsKey ?? [], ...Object.values(destinations).map(({ slack, kmsKey }) => (slack && kmsKey) ?? [])].flat(),
+const sendingStatements = (plan: StackPlan): object[] => [
+  ...allow(['sns:Publish'], topicIds(plan).map(ref)),
+  ...[...groupBy(destinationRights(plan.config), ({ actions }) => `${actions}`).values()].flatMap((rights) =>
+    allow(
+      rights[0].actions,
+      rights.map(({ resource }) =>
+        typeof resource === 'string' ? resource : localArn(resource.service, resource.name),
       ),
     ),
-    ...allow(
-      ['kms:Decrypt', 'kms:GenerateDataKey*'],
-      Object.values(destinations).flatMap(({ sns, kmsKey }) => (sns && kmsKey) ?? []),
-    ),
-    ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE]),
-    ...allow(
-      ['sns:Publish'],
-      [...topicIds(plan).map(ref), ...Object.values(destinations).flatMap(({ sns }) => sns ?? [])],
-    ),
-    ...allow(
-      ['ssm:GetParameter'],
-      parameters.map((name) => localArn('ssm', `parameter${name}`)),
-    ),
-  ];
-}
+  ),
+];
+
+const watchStatements = (plan: StackPlan): object[] => [
+  ...readMetrics,
+  ...allow(
+    ['cloudwatch:GetInsightRuleReport'],
+    [localArn('cloudwatch', 'insight-rule/DynamoDBContributorInsights-PKT-*')],
+  ),
+  ...allow(['dynamodb:DescribeTable', 'dynamodb:DescribeContributorInsights'], [EVERY_TABLE]),
+  ...onState(['GetItem', 'Query'], [SUMMARIES, INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN]),
+  ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE]),
+  ...sendingStatements(plan),
+];
 
 const surveyStatements = ({ config, streams }: StackPlan): object[] => [
   ...readMetrics,

@@ -1,6 +1,6 @@
 import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
-import type { StackTopics } from '../../shared/jobs/destinations.ts';
+import type { StackTopics } from '../../shared/destinations/configured.ts';
 import { stackName } from '../../shared/model/stack.ts';
 import type { StateTable } from '../../shared/store/state-table.ts';
 import type { Session } from './session.ts';

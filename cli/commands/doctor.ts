@@ -8,9 +8,10 @@ import { messageOf } from '../../shared/base/errors.ts';
 import { duration, plural } from '../../shared/base/text.ts';
 import { MINUTE_MS, shortTime } from '../../shared/base/time.ts';
 import type { Config } from '../../shared/config/schema.ts';
+import { configuredDestinations } from '../../shared/destinations/configured.ts';
 import type { Notice } from '../../shared/destinations/notices/notice.ts';
+import { slackWebhook } from '../../shared/destinations/slack/send.ts';
 import { streamFindings } from '../../shared/diagnosis/blind-spots.ts';
-import { configuredDestinations, sendNotice } from '../../shared/jobs/destinations.ts';
 import { discoverTables, streamedTableName } from '../../shared/jobs/discover.ts';
 import { consumedMetric } from '../../shared/model/metrics.ts';
 import { stackName } from '../../shared/model/stack.ts';
@@ -158,16 +159,17 @@ async function checkDelivery(
   const { destinations } = configuredDestinations(
     { ...config, alerts: { ...config.alerts, slackParameter } },
     stack ?? {},
+    clients,
   );
   const url = process.env.TABLEWISE_SLACK_WEBHOOK;
-  if (url && !stack?.slackParameter) destinations.slack = { type: 'slack', url };
+  if (url && !stack?.slackParameter) destinations.slack = slackWebhook(url);
   if (Object.keys(destinations).length === 0)
     await check('test alert', async () =>
       failure('There is no destination. Deploy first, or set TABLEWISE_SLACK_WEBHOOK.'),
     );
   for (const [name, destination] of Object.entries(destinations)) {
     await check(`test alert to ${name}`, async () => {
-      await sendNotice(clients, destination, testNotice(region), 15_000);
+      await destination.send({ notice: testNotice(region), alerts: [] }, 15_000);
       return 'It was accepted. Check that it arrived.';
     });
   }

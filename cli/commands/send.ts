@@ -2,8 +2,11 @@ import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { groupBy } from '../../shared/base/lists.ts';
 import { plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
+import { configuredDestinations } from '../../shared/destinations/configured.ts';
+import type { Destination } from '../../shared/destinations/destination.ts';
 import { alertNotice } from '../../shared/destinations/notices/alert.ts';
-import { configuredDestinations, type Destination, sendNotice } from '../../shared/jobs/destinations.ts';
+import { slackWebhook } from '../../shared/destinations/slack/send.ts';
+import { snsTopic } from '../../shared/destinations/sns/send.ts';
 import type { Alert } from '../../shared/monitor/incident.ts';
 import { destinationsOf, intoMessages } from '../../shared/monitor/routes.ts';
 import { cliClients } from '../aws/session.ts';
@@ -21,21 +24,21 @@ const PATIENCE_MS = 60_000;
 export function replaySender(flags: SendFlags, config: Config): (alerts: readonly Alert[]) => Promise<void> {
   const url = flags.slackWebhook ?? process.env.TABLEWISE_SLACK_WEBHOOK;
   const topicArn = flags.snsTopic ?? process.env.TABLEWISE_SNS_TOPIC;
+  const clients = cliClients({ profile: flags.profile, region: topicArn?.split(':')[3] || config.region });
   // A trial aimed at an address of one's own must not also page the teams in the configuration.
   const given: Record<string, Destination> = {
-    ...(url ? { slack: { type: 'slack', url } } : {}),
-    ...(topicArn ? { sns: { type: 'sns', topicArn, format: 'json' } } : {}),
+    ...(url ? { slack: slackWebhook(url) } : {}),
+    ...(topicArn ? { sns: snsTopic(topicArn, clients) } : {}),
   };
   const isGiven = Object.keys(given).length > 0;
   const { destinations, defaults } = isGiven
     ? { destinations: given, defaults: Object.keys(given) }
-    : configuredDestinations(config, {});
+    : configuredDestinations(config, {}, clients);
   if (Object.keys(destinations).length === 0) {
     throw new InputError(
       '--send needs a destination: --slack-webhook or TABLEWISE_SLACK_WEBHOOK, --sns-topic or TABLEWISE_SNS_TOPIC, or one in tablewise.yml.',
     );
   }
-  const clients = cliClients({ profile: flags.profile, region: topicArn?.split(':')[3] || config.region });
 
   return async (alerts) => {
     const told = new Map<string, string[]>();
@@ -56,11 +59,11 @@ export function replaySender(flags: SendFlags, config: Config): (alerts: readonl
       let sent = 0;
       try {
         for (const message of messages) {
-          const notice = alertNotice(
-            message.map(({ alert }) => alert),
-            { isReplay: true, hasStream: () => false },
+          const alerts = message.map(({ alert }) => alert);
+          await destination.send(
+            { notice: alertNotice(alerts, { isReplay: true, hasStream: () => false }), alerts },
+            PATIENCE_MS,
           );
-          await sendNotice(clients, destination, notice, PATIENCE_MS);
           sent++;
         }
         warn(`Sent ${plural(sent, 'message')} to ${name}.`);

@@ -9,7 +9,8 @@ import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { unique } from '../../shared/base/lists.ts';
 import { plural, shellCommand } from '../../shared/base/text.ts';
 import { type Config, parseConfig } from '../../shared/config/schema.ts';
-import { checkWebhook } from '../../shared/destinations/slack/post.ts';
+import { secretParameters } from '../../shared/destinations/configured.ts';
+import { checkWebhook } from '../../shared/destinations/slack/send.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
 import { functionName, stackName } from '../../shared/model/stack.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
@@ -39,8 +40,6 @@ export async function packageStack(flags: LifecycleFlags): Promise<void> {
 }
 
 const defaultSlackParameter = (stage: string): string => `/tablewise/${stage}/slack-webhook`;
-const namedParameters = ({ alerts }: Config): string[] =>
-  Object.values(alerts.destinations).flatMap(({ slack }) => slack ?? []);
 
 async function parameterExists({ clients }: Session, Name: string): Promise<boolean> {
   try {
@@ -66,7 +65,7 @@ async function settleSlack(session: Session, config: Config, stage: string): Pro
         Overwrite: true,
       }),
     );
-  for (const needed of [config.alerts.slackParameter ?? [], ...namedParameters(config)].flat()) {
+  for (const needed of secretParameters(config)) {
     if (await parameterExists(session, needed)) continue;
     const remedy =
       needed === Name
@@ -118,7 +117,7 @@ export async function removeStack(flags: LifecycleFlags): Promise<void> {
   const stack = await findStack(session, stage);
   runServerless('remove', { stage, region: session.region, document, config, streams: [] }, flags.profile);
   const left: string[] = [];
-  for (const name of unique([stack?.slackParameter ?? defaultSlackParameter(stage), ...namedParameters(config)])) {
+  for (const name of unique([stack?.slackParameter ?? defaultSlackParameter(stage), ...secretParameters(config)])) {
     if (await parameterExists(session, name)) left.push(name);
   }
   print([

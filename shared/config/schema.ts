@@ -2,7 +2,9 @@ import { Info } from 'luxon';
 import * as z from 'zod';
 import { InputError, parseWith } from '../base/errors.ts';
 import { awsTimeMs, MINUTE_MS } from '../base/time.ts';
+import { destination } from '../destinations/schema.ts';
 import { advice, adviceOverrides, prices } from './advice.ts';
+import { kmsKey, matching, parameterName } from './aws-names.ts';
 import {
   durationMs,
   listOf,
@@ -41,16 +43,8 @@ const thresholds = optionalSection({
   nearLimitShare: share.optional(),
 });
 
-const matching = (pattern: RegExp, remedy: string) => word.pipe(z.string().regex(pattern, remedy));
 const tablePattern = word.pipe(z.string().max(255));
 const tablePatterns = listOf(tablePattern, ['*']);
-const parameterName = matching(
-  /^\/[\w./-]+$/,
-  'write the name of an SSM parameter, such as /tablewise/slack; the address itself is a secret',
-);
-
-const kmsKey = matching(/^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/, "write the key's ARN, not an alias").optional();
-
 const streamSource = matching(
   /^([\w.-]{3,255}|arn:[\w-]+:dynamodb:[\w-]+:\d{12}:table\/[\w.-]+\/stream\/[\w.:+-]+)$/,
   'write a table name or a stream ARN (…:table/NAME/stream/LABEL); patterns are not allowed here',
@@ -86,12 +80,6 @@ const silence = section({
   timeZone: z.string().refine(Info.isValidIANAZone, 'write a zone such as UTC or Europe/Berlin').default('UTC'),
   comment: word.optional(),
 }).refine(({ until, daily }) => until !== undefined || daily !== undefined, 'give "until", "daily" or both');
-
-const destination = section({
-  kmsKey,
-  slack: parameterName.optional(),
-  sns: matching(/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, 'write the ARN of a standard SNS topic').optional(),
-}).refine(({ slack, sns }) => !slack !== !sns, 'give either "slack" or "sns"');
 
 const alerts = optionalSection({
   email: listOf(z.email('write an email address')),

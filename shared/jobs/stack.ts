@@ -1,7 +1,7 @@
 import type { Clients } from '../aws/clients.ts';
 import type { Config } from '../config/schema.ts';
+import type { StackTopics } from '../destinations/configured.ts';
 import type { StateTable } from '../store/state-table.ts';
-import type { StackTopics } from './destinations.ts';
 
 export interface ListedStream {
   table: string;

@@ -1,4 +1,5 @@
-import { postToSlack } from '../../shared/destinations/slack/post.ts';
+import { postJson } from '../../shared/destinations/http.ts';
+import { checkWebhook } from '../../shared/destinations/slack/send.ts';
 import { serve } from '../support/cli.ts';
 
 async function attempt(answer, patienceMs = 20_000) {
@@ -7,7 +8,7 @@ async function attempt(answer, patienceMs = 20_000) {
     arrivals.push(performance.now());
     answer(response, number);
   });
-  const error = await postToSlack(`${server.url}/SECRET`, { text: 'hello' }, patienceMs).catch(
+  const error = await postJson('Slack', checkWebhook(`${server.url}/SECRET`), { text: 'hello' }, patienceMs).catch(
     (thrown) => thrown.message,
   );
   server.close();
@@ -52,6 +53,6 @@ test('no answer ends with a timeout', async () => {
   expect((await attempt(() => {}, 500)).error).toBe('Slack did not answer within 0.5 seconds.');
 });
 
-test('text that is no address is refused without being repeated', async () => {
-  await expect(postToSlack('SECRET', {}, 1000)).rejects.toThrow(/^The Slack webhook is not an https address\.$/);
+test('text that is no address is refused without being repeated', () => {
+  expect(() => checkWebhook('SECRET')).toThrow(/^The Slack webhook is not an https address\.$/);
 });

@@ -1,11 +1,12 @@
 import { messageOf } from '../../base/errors.ts';
 import { DAY_MS } from '../../base/time.ts';
+import { configuredDestinations } from '../../destinations/configured.ts';
+import { RefusedError } from '../../destinations/destination.ts';
 import { alertNotice } from '../../destinations/notices/alert.ts';
 import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
 import { intoMessages } from '../../monitor/routes.ts';
 import { ADVICE, type InventoryEntry, type Pending, type TableWatch, type WatchRun } from '../../store/collections.ts';
 import { list } from '../../store/state-table.ts';
-import { configuredDestinations, isMessageRefused, sendNotice } from '../destinations.ts';
 import type { Job } from '../stack.ts';
 
 type DeliveryJob = Job<'snsIn' | 'ssm'>;
@@ -20,7 +21,7 @@ export async function deliverAlerts(
   watches: readonly TableWatch[],
   inventory: ReadonlyMap<string, InventoryEntry>,
 ): Promise<{ watches: TableWatch[]; problems: string[] }> {
-  const { destinations } = configuredDestinations(job.config, job);
+  const { destinations } = configuredDestinations(job.config, job, job.clients);
   const pending = watches.flatMap(({ outbox }) => outbox);
   const left = new Map<Pending, Set<string>>(
     pending.map((one) => [one, new Set(one.to.filter((name) => Object.hasOwn(destinations, name)))]),
@@ -36,19 +37,12 @@ export async function deliverAlerts(
     )) {
       if (Date.now() >= deadlineMs) return;
       try {
-        await sendNotice(
-          job.clients,
-          destinations[name],
-          alertNotice(
-            message.map(({ alert }) => alert),
-            options,
-          ),
-          deadlineMs - Date.now(),
-        );
+        const alerts = message.map(({ alert }) => alert);
+        await destinations[name].send({ notice: alertNotice(alerts, options), alerts }, deadlineMs - Date.now());
         for (const one of message) left.get(one)?.delete(name);
       } catch (error) {
         problems.push(`Alerts could not be delivered to ${name}: ${messageOf(error)}`);
-        if (!isMessageRefused(error)) return;
+        if (!(error instanceof RefusedError)) return;
       }
     }
   }
@@ -70,7 +64,7 @@ export async function deliverDigest(
   inventory: ReadonlyMap<string, InventoryEntry>,
 ): Promise<{ digest: WatchRun['digest']; problems: string[] }> {
   const dueMs = digestDueMs(job.nowMs);
-  const { destinations, defaults } = configuredDestinations(job.config, job);
+  const { destinations, defaults } = configuredDestinations(job.config, job, job.clients);
   const sentTo = digest?.dueMs === dueMs ? [...digest.sentTo] : [];
   const unsent = defaults.filter((name) => !sentTo.includes(name));
   const problems: string[] = [];
@@ -84,7 +78,7 @@ export async function deliverDigest(
     job.nowMs,
   );
   const send = (name: string): Promise<unknown> =>
-    sendNotice(job.clients, destinations[name], notice, PATIENCE_MS / 3).then(
+    destinations[name].send({ notice, alerts: [] }, PATIENCE_MS / 3).then(
       () => sentTo.push(name),
       (error) => problems.push(`The digest could not be delivered to ${name}: ${messageOf(error)}`),
     );

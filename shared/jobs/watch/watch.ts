@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { messageOf } from '../../base/errors.ts';
 import { groupBy, sum, unique } from '../../base/lists.ts';
 import { floorTo, HOUR_MS, isoTime, MINUTE_MS, type Span, shortTime } from '../../base/time.ts';
+import { configuredDestinations } from '../../destinations/configured.ts';
 import { LOOKBACK_MS } from '../../diagnosis/assess.ts';
 import { withoutOverlaps } from '../../heat/shard-window.ts';
 import { isStanding } from '../../model/finding.ts';
@@ -21,7 +22,6 @@ import {
   type WatchRun,
 } from '../../store/collections.ts';
 import { get, list, put, releaseLease, remove, takeLease } from '../../store/state-table.ts';
-import { configuredDestinations } from '../destinations.ts';
 import type { Job } from '../stack.ts';
 import { deliverAlerts, deliverDigest } from './deliver.ts';
 import { pollThrottles } from './poll.ts';
@@ -105,7 +105,7 @@ async function moveIncidents(job: WatchJob, inventory: Map<string, InventoryEntr
     health: isUnbroken ? last.insights : null,
   });
 
-  const { defaults } = configuredDestinations(job.config, job);
+  const { defaults } = configuredDestinations(job.config, job, job.clients);
   const run: RunContext = {
     mutes,
     defaults,
