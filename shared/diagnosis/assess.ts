@@ -1,7 +1,7 @@
 import { sum } from '../base/lists.ts';
 import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
 import { PARTITION_LIMIT } from '../formulas/partitions.ts';
-import type { Heat } from '../heat/detect.ts';
+import type { HeatFact } from '../heat/detect.ts';
 import { type Finding, subjectOf } from '../model/finding.ts';
 import { minuteValues, type TableMetrics, throttleMetric } from '../model/metrics.ts';
 import { KEY_CAUSES, type ThrottleContext, throttleFindings } from './throttle-findings.ts';
@@ -19,7 +19,7 @@ const SPLIT_REMEMBERED_MS = 30 * DAY_MS;
 const MAX_STREAKS = 100;
 
 export interface Evidence extends Omit<ThrottleContext, 'heat'> {
-  heat: readonly Heat[];
+  heat: readonly HeatFact[];
   /** The time for which throttle metrics were sought. Outside it, the stream is judged on its own. */
   metricsSpan: Span | null;
 }
@@ -47,11 +47,11 @@ function confirmationOf({ metrics, metricsSpan, thresholds }: Evidence, finding:
 /** Reading a minute again changes nothing, since a streak is a span and not a count. */
 function extendStreak(
   streak: Span | undefined,
-  { finding, unitsEachSecond }: Heat,
+  { finding, meanUnitsPerSecond }: HeatFact,
   confirmation: Confirmation,
 ): Span | undefined {
   if (confirmation === 'throttled') return streak && streak.fromMs >= finding.untilMs ? streak : undefined;
-  const isAboveLimit = confirmation === 'clean' && sum(unitsEachSecond) / 60 > PARTITION_LIMIT.write;
+  const isAboveLimit = confirmation === 'clean' && meanUnitsPerSecond > PARTITION_LIMIT.write;
   if (!isAboveLimit) return streak;
   const continues = streak && (finding.fromMs <= streak.untilMs || isSplit(streak));
   return continues

@@ -1,41 +1,29 @@
-import { groupBy, peakOf } from '../base/lists.ts';
+// The rules that find heat in one minute's sketches.
+import { peakOf, sum } from '../base/lists.ts';
 import { count } from '../base/text.ts';
 import { MINUTE_MS } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import { estimatePartitions, evenShare } from '../formulas/partitions.ts';
 import { type Finding, type FindingKind, resourceName, type Severity } from '../model/finding.ts';
-import { resourceOf, type TableInfo } from '../model/table.ts';
+import { resourceOf } from '../model/table.ts';
+import type { HeatContext } from './context.ts';
 import { explainHeat, type HeatFacts } from './explain.ts';
 import { keyOfId } from './key-id.ts';
 import { holdsPartitionKeys, type Track } from './layout.ts';
-import { sustainedUnits, toDense } from './seconds.ts';
+import { type SparseSeconds, sustainedUnits, toDense } from './seconds.ts';
 import { type Entry, errorEachSecond } from './sketch.ts';
-import { type HeatWindow, mergeTracked, mergeWindows, type TrackedSketch } from './window.ts';
-
-export interface HeatContext {
-  table: string;
-  info: TableInfo | null;
-  thresholds: Thresholds;
-  minuteMs: number;
-  /** Whether the table had key-range write throttles in this minute. */
-  hasKeyRangeThrottles: boolean;
-  /** Whether every shard's summary should be in by now. Shards are compared only then. */
-  isComplete: boolean;
-  /** False for a redacted recording, whose values keep their equality but not their order. */
-  isOrderKept: boolean;
-}
+import type { HeatWindow, TrackedSketch } from './window.ts';
 
 /** One minute's finding, at the severity that the stream alone supports. */
-export interface Heat {
+export interface HeatFact {
   finding: Finding;
-  unitsEachSecond: number[];
+  meanUnitsPerSecond: number;
+  /** A busy shard is a finding only if it stands out once all shards are in, or is the busiest during throttles. */
+  shard?: { standsOut: boolean; isBusiest: boolean };
 }
 
-export interface Detection {
-  heat: Heat[];
-  /** Where the partition key is unknown: the values that are hot if their attribute is it. */
-  suspects: Record<string, string>[];
-  notes: string[];
+export interface Heat extends HeatFact {
+  unitsEachSecond: number[];
 }
 
 interface Candidate {
@@ -70,6 +58,7 @@ function heatOf(context: HeatContext, kind: FindingKind, severity: Severity, fac
   const { index, key, shardId, units, errorUnitsPerSecond } = facts;
   return {
     unitsEachSecond: units,
+    meanUnitsPerSecond: sum(units) / 60,
     finding: {
       kind,
       severity,
@@ -100,17 +89,17 @@ const factsOf = (
   sortSteps: entry,
 });
 
-const hotOnes = ({ thresholds }: HeatContext, tracked: TrackedSketch): (Candidate & { severity: Severity })[] =>
+export const hotOnes = ({ thresholds }: HeatContext, tracked: TrackedSketch): (Candidate & { severity: Severity })[] =>
   candidates(tracked, thresholds.warningUnitsPerSecond, thresholds).flatMap((candidate) => {
     const severity = severityOf(candidate.units, thresholds);
     return severity ? [{ ...candidate, severity }] : [];
   });
 
-const isPartOf = (item: Record<string, string> | null, key: Record<string, string>): boolean =>
+export const isPartOf = (item: Record<string, string> | null, key: Record<string, string>): boolean =>
   Object.entries(key).every(([name, value]) => item?.[name] === value);
 
 /** Only the most specific cause is a finding, but each says how much the other adds. */
-function hotItemsAndKeys(context: HeatContext, { tracked, shardId }: HeatWindow): Heat[] {
+export function hotItemsAndKeys(context: HeatContext, { tracked, shardId }: HeatWindow): Heat[] {
   const ofScope = (scope: Track['scope']): TrackedSketch[] => tracked.filter(({ track }) => track.scope === scope);
   const items = ofScope('item').flatMap((one) => hotOnes(context, one));
   const keys = ofScope('key').flatMap((one) => hotOnes(context, one));
@@ -139,12 +128,12 @@ function hotItemsAndKeys(context: HeatContext, { tracked, shardId }: HeatWindow)
   ];
 }
 
-const hotIndexKeys = (context: HeatContext, tracked: TrackedSketch): Heat[] =>
+export const hotIndexKeys = (context: HeatContext, tracked: TrackedSketch): Heat[] =>
   hotOnes(context, tracked).map((key) =>
     heatOf(context, 'hot-index-key', key.severity, factsOf(key, tracked.track.index, null)),
   );
 
-function skewedKeys(context: HeatContext, { tracked, shardId }: HeatWindow, hot: Heat[]): Heat[] {
+export function skewedKeys(context: HeatContext, { tracked, shardId }: HeatWindow): Heat[] {
   const { provisioned, sizeBytes = 0 } = resourceOf(context.info, null) ?? {};
   if (!provisioned) return [];
   const input = { rcu: provisioned.read, wcu: provisioned.write, sizeBytes };
@@ -153,19 +142,19 @@ function skewedKeys(context: HeatContext, { tracked, shardId }: HeatWindow, hot:
   return tracked
     .filter(({ track }) => holdsPartitionKeys(track) && (track.scope === 'key' || track.scope === 'item'))
     .flatMap((keys) => candidates(keys, share, context.thresholds))
-    .filter(
-      ({ key, units }) =>
-        sustainedUnits(units, context.thresholds.hotSeconds) > share &&
-        !hot.some(({ finding }) => isPartOf(finding.key, key)),
-    )
+    .filter(({ units }) => sustainedUnits(units, context.thresholds.hotSeconds) > share)
     .map((candidate) =>
       heatOf(context, 'skewed-key', 'info', { ...factsOf(candidate, null, shardId), evenShare: { share, partitions } }),
     );
 }
 
-function hotPartitions(context: HeatContext, windows: HeatWindow[], blamed: Heat[]): Heat[] {
-  const shards = windows
-    .filter(({ shardId }) => shardId !== null)
+export interface ShardLoad {
+  shardId: string;
+  seconds: SparseSeconds;
+}
+
+export function busyShards(context: HeatContext, loads: readonly ShardLoad[], blamed: readonly Heat[]): Heat[] {
+  const shards = loads
     .map(({ shardId, seconds }) => ({ shardId, units: toDense(seconds) }))
     .map((shard) => ({ ...shard, load: sustainedUnits(shard.units, context.thresholds.hotSeconds) }))
     .sort((a, b) => b.load - a.load);
@@ -174,23 +163,23 @@ function hotPartitions(context: HeatContext, windows: HeatWindow[], blamed: Heat
   return shards.flatMap(({ shardId, units, load }, rank) => {
     const severity = severityOf(units, context.thresholds);
     if (!severity || blamed.some(({ finding }) => finding.shardId === shardId)) return [];
-    const standsOut = context.isComplete && (shards.length === 1 || load >= 2 * medianLoad);
     // The metric does not say which partition throttled. Unless a key explains it, the busiest is the likeliest.
-    const isThrottled = context.hasKeyRangeThrottles && rank === 0 && blamed.length === 0;
-    const facts = {
-      index: null,
-      key: null,
-      shardId,
-      units,
-      errorUnitsPerSecond: 0,
-      peers: { shards: shards.length, medianLoad },
+    const shard = {
+      standsOut: shards.length === 1 || load >= 2 * medianLoad,
+      isBusiest: rank === 0 && blamed.length === 0,
     };
-    return standsOut || isThrottled ? [heatOf(context, 'hot-partition', severity, facts)] : [];
+    const peers = { shards: shards.length, medianLoad };
+    const facts = { index: null, key: null, shardId, units, errorUnitsPerSecond: 0, peers };
+    return shard.standsOut || shard.isBusiest ? [{ ...heatOf(context, 'hot-partition', severity, facts), shard }] : [];
   });
 }
 
+/** `isComplete` says whether every shard's summary should be in by now. Shards are compared only then. */
+export const isFinding = ({ shard }: HeatFact, isComplete: boolean, hasKeyRangeThrottles: () => boolean): boolean =>
+  !shard || (shard.standsOut && isComplete) || (shard.isBusiest && hasKeyRangeThrottles());
+
 /** Says so when a key that was not reported could, within the error bound, have been hot. */
-function errorNote({ table, thresholds }: HeatContext, tracked: TrackedSketch): string[] {
+export function errorNote({ table, thresholds }: HeatContext, tracked: TrackedSketch): string[] {
   if (tracked.sketch.floor === 0 || tracked.track.scope === 'candidate') return [];
   const couldHide =
     severityOf(errorEachSecond(tracked.sketch), thresholds) !== null ||
@@ -207,28 +196,4 @@ function errorNote({ table, thresholds }: HeatContext, tracked: TrackedSketch): 
     `${resourceName(table, tracked.track.index)} had too many keys to count exactly, and the error could hide a key ` +
       `at ${count(thresholds.warningUnitsPerSecond)} units a second. Each finding's errorUnitsPerSecond gives its bound.`,
   ];
-}
-
-/** Judges one minute of one table: its keys shard by shard, and its GSIs' keys over all shards together. */
-export function detectHeat(context: HeatContext, parts: readonly HeatWindow[]): Detection {
-  const windows = [...groupBy(parts, ({ shardId }) => shardId).values()].map(mergeWindows);
-  const everyTrack = windows.flatMap(({ tracked }) => tracked);
-  const indexes = mergeTracked(everyTrack.filter(({ track }) => track.scope === 'index'));
-  const hot = windows.flatMap((window) => hotItemsAndKeys(context, window));
-  return {
-    heat: [
-      ...hot,
-      ...indexes.flatMap((index) => hotIndexKeys(context, index)),
-      ...hotPartitions(context, windows, hot),
-      ...windows.flatMap((window) => skewedKeys(context, window, hot)),
-    ],
-    suspects: everyTrack
-      .filter(({ track }) => track.scope === 'candidate')
-      .flatMap((one) => hotOnes(context, one))
-      .filter(({ key }) => !hot.some(({ finding }) => isPartOf(finding.key, key)))
-      .map(({ key }) => key),
-    notes: [...everyTrack.filter(({ track }) => track.scope !== 'index'), ...indexes].flatMap((one) =>
-      errorNote(context, one),
-    ),
-  };
 }

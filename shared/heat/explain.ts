@@ -6,7 +6,7 @@ import { shortTime } from '../base/time.ts';
 import { PARTITION_LIMIT, suffixesNeeded } from '../formulas/partitions.ts';
 import type { Finding, FindingKind } from '../model/finding.ts';
 import { localIndexes } from '../model/table.ts';
-import type { HeatContext } from './detect.ts';
+import type { HeatContext } from './context.ts';
 
 export interface HeatFacts {
   index: string | null;

@@ -6,7 +6,8 @@ import { cover, floorTo, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { hasKeyRangeThrottles } from '../diagnosis/assess.ts';
-import { detectHeat, type Heat } from '../heat/detect.ts';
+import { type Heat, isFinding } from '../heat/detect.ts';
+import { detectHeat } from '../heat/fold.ts';
 import { type Finding, subjectOf, worstFirst } from '../model/finding.ts';
 import { dataSpan, type NamedMetrics, type TableMetrics } from '../model/metrics.ts';
 import { isSameTable, type TableRef } from '../model/table.ts';
@@ -64,18 +65,10 @@ function replayTable(
   for (const [minuteMs, windows] of minutesOf(store)) {
     traceMinute(store, topKeys, minuteMs, windows);
     const isThrottled = hasKeyRangeThrottles(metrics, minuteMs, thresholds.warningThrottlesPerMinute);
-    const context = {
-      table: ref.name,
-      info,
-      thresholds,
-      minuteMs,
-      hasKeyRangeThrottles: isThrottled,
-      isComplete: true,
-      isOrderKept: !table.isRedacted,
-    };
-    const found = detectHeat(context, windows);
-    if (found.heat.length > 0) heat.set(minuteMs, found.heat);
-    for (const { finding, unitsEachSecond } of found.heat)
+    const found = detectHeat({ table: ref.name, info, thresholds, minuteMs, isOrderKept: !table.isRedacted }, windows);
+    const hot = found.heat.filter((one) => isFinding(one, true, () => isThrottled));
+    if (hot.length > 0) heat.set(minuteMs, hot);
+    for (const { finding, unitsEachSecond } of hot)
       getOrAdd(timelines, subjectOf(finding), () => new Map()).set(minuteMs, unitsEachSecond);
     for (const note of found.notes) notes.add(note);
     for (const key of found.suspects) getOrAdd(suspects, Object.keys(key)[0], () => keyLabel(key));

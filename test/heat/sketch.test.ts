@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { groupBy, sum } from '../../shared/base/lists.ts';
 import { DEFAULT_THRESHOLDS } from '../../shared/config/schema.ts';
-import { detectHeat } from '../../shared/heat/detect.ts';
+import { detectHeat } from '../../shared/heat/fold.ts';
 import { toDense } from '../../shared/heat/seconds.ts';
 import { errorEachSecond } from '../../shared/heat/sketch.ts';
 import { packWindow, pruneWindow, unpackWindow } from '../../shared/heat/summary.ts';

@@ -7,7 +7,8 @@ import { floorTo, HOUR_MS, MINUTE_MS, type Span } from '../../base/time.ts';
 import { settingsFor } from '../../config/table-settings.ts';
 import { assessTable, hasKeyRangeThrottles, type Streaks } from '../../diagnosis/assess.ts';
 import { type Contributors, KEY_CAUSES } from '../../diagnosis/throttle-findings.ts';
-import { detectHeat } from '../../heat/detect.ts';
+import { isFinding } from '../../heat/detect.ts';
+import { detectHeat } from '../../heat/fold.ts';
 import { redactedLabel, shortLabel } from '../../heat/key-id.ts';
 import { unitsOf } from '../../heat/seconds.ts';
 import type { ShardSummary } from '../../heat/shard-window.ts';
@@ -83,10 +84,11 @@ export function judgeTable(
     .map(([minuteMs, windows]) => {
       const isThrottled = hasKeyRangeThrottles(metrics, minuteMs, thresholds.warningThrottlesPerMinute);
       const isComplete = minuteMs + MINUTE_MS + SETTLE_MS <= nowMs;
-      return detectHeat(
-        { table: name, info, thresholds, minuteMs, hasKeyRangeThrottles: isThrottled, isComplete, isOrderKept: true },
+      const found = detectHeat(
+        { table: name, info, thresholds, minuteMs, isOrderKept: true },
         windows.map(unpackWindow),
       );
+      return { ...found, heat: found.heat.filter((one) => isFinding(one, isComplete, () => isThrottled)) };
     });
   const heat = detected.flatMap((minute) => minute.heat);
   const evidence = {
