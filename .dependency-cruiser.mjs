@@ -1,0 +1,53 @@
+// The layers, lowest first. Each imports only itself and those above it in this list.
+const CORE = [
+  'formulas',
+  'base',
+  'model',
+  'descriptions',
+  'config',
+  'heat',
+  'capacity',
+  'diagnosis',
+  'advice',
+  'monitor',
+  'replay',
+];
+const EFFECTS = ['aws', 'store', 'destinations', 'jobs'];
+const LAYERS = [...[...CORE, ...EFFECTS].map((name) => `shared/${name}`), 'functions', 'infra', 'cli'];
+
+// A destination owns the schema of its keys, which the configuration's schema takes in.
+const SCHEMAS = '^shared/destinations/.*schema\\.ts$';
+// Rendering a message needs no network, so replay's output uses it too.
+const WORDS = '^shared/destinations/(notices/|.*/render\\.ts$)';
+const PURE = [`^shared/(${CORE.join('|')})/`, SCHEMAS, WORDS];
+const PURE_PACKAGES = ['croner', 'luxon', 'picomatch', 'zod'];
+
+const folders = (names) => `^(${names.join('|')})/`;
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+export default {
+  forbidden: [
+    rule('no-cycle', {}, { circular: true }),
+    rule('unresolved', {}, { couldNotResolve: true, pathNot: '^aws-lambda$' }),
+    rule('folder-is-no-layer', { path: '^shared/', pathNot: folders(LAYERS) }, {}),
+    rule('import-is-no-layer', {}, { path: '^(shared|test)/', pathNot: folders(LAYERS) }),
+    ...LAYERS.slice(0, -1).map((layer, i) =>
+      rule(
+        `upward-from-${layer}`,
+        { path: `^${layer}/` },
+        {
+          path: folders(LAYERS.slice(i + 1)),
+          pathNot: { 'shared/config': SCHEMAS, 'shared/replay': WORDS }[layer] ?? '^$',
+        },
+      ),
+    ),
+    rule('core-is-pure', { path: PURE }, { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES.join('|')})/`] }),
+    rule('library-stands-alone', { path: '^shared/formulas/' }, { pathNot: '^shared/formulas/' }),
+  ],
+  options: {
+    // TypeScript 7 has no JavaScript API. swc also sees the imports that are only of types.
+    parser: 'swc',
+    doNotFollow: { path: 'node_modules' },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+  },
+};
