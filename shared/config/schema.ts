@@ -79,7 +79,10 @@ const silence = section({
   days: listOf(word.transform((day) => day.toLowerCase().slice(0, 3)).pipe(z.enum(WEEKDAYS)), [...WEEKDAYS]),
   timeZone: z.string().refine(Info.isValidIANAZone, 'write a zone such as UTC or Europe/Berlin').default('UTC'),
   comment: word.optional(),
-}).refine(({ until, daily }) => until !== undefined || daily !== undefined, 'give "until", "daily" or both');
+}).refine(
+  ({ until, daily, days }) => until !== undefined || daily !== undefined || new Set(days).size < WEEKDAYS.length,
+  'give "until", "daily" or "days"',
+);
 
 const alerts = optionalSection({
   email: listOf(z.email('write an email address')),

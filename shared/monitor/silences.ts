@@ -7,10 +7,11 @@ import type { LifecycleRules } from './incident.ts';
 /** A range that passes midnight belongs to the day on which it starts. */
 function covers({ until, daily, days, timeZone }: Silence, atMs: number): boolean {
   if (until !== undefined && atMs >= until) return false;
-  if (!daily) return true;
+  if (!daily && WEEKDAYS.every((day) => days.includes(day))) return true;
   const local = DateTime.fromMillis(atMs, { zone: timeZone });
   const minute = local.hour * 60 + local.minute;
   const startsOn = (daysAgo: number): boolean => days.includes(WEEKDAYS[(local.weekday + 6 - daysAgo) % 7]);
+  if (!daily) return startsOn(0);
   if (daily.fromMinute < daily.untilMinute)
     return minute >= daily.fromMinute && minute < daily.untilMinute && startsOn(0);
   return (minute >= daily.fromMinute && startsOn(0)) || (minute < daily.untilMinute && startsOn(1));

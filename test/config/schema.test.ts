@@ -47,7 +47,7 @@ test.each([
   [{ alerts: { routes: [{ to: 'pager' }] } }, 'alerts.routes[0].to: no destination is called "pager"; choose from sns'],
   [{ alerts: { routes: [{ to: 'slack' }] } }, 'set alerts.slackParameter'],
   [{ alerts: { remindAfter: 4 } }, 'alerts.remindAfter: "4" is not a duration such as 30m'],
-  [{ silences: [{ tables: 'a' }] }, 'silences[0]: give "until", "daily" or both'],
+  [{ silences: [{ tables: 'a' }] }, 'silences[0]: give "until", "daily" or "days"'],
   [{ silences: [{ daily: '2am-3am' }] }, 'silences[0].daily: "2am-3am" is not a range such as 02:00-03:30'],
   [{ silences: [{ daily: '02:00-03:00', timeZone: 'Berlin' }] }, 'silences[0].timeZone: write a zone such as'],
   [['a list'], 'expected the keys region'],
