@@ -1,5 +1,7 @@
 // Judges one minute of one table a shard at a time, so that memory does not grow with the number of shards.
-import { groupBy, sum, unique } from '../base/lists.ts';
+import { getOrAdd, groupBy, sum, unique } from '../base/lists.ts';
+import { count } from '../base/text.ts';
+import { resourceName } from '../model/finding.ts';
 import type { HeatContext } from './context.ts';
 import {
   busyShards,
@@ -12,8 +14,9 @@ import {
   type ShardLoad,
   skewedKeys,
 } from './detect.ts';
-import { unitsOf } from './seconds.ts';
-import { shrink } from './sketch.ts';
+import { combineInto, emptyMinute, sustainedUnits, toSparse, unitsOf } from './seconds.ts';
+import { errorEachSecond, shrink } from './sketch.ts';
+import { TRICKLE_UNITS } from './summary.ts';
 import { type HeatWindow, mergeTracked, mergeWindows, type TrackedSketch } from './window.ts';
 
 const SKETCHES_PER_MERGE = 64;
@@ -29,6 +32,8 @@ export interface Fold {
   units: number;
   /** The GSIs' sketches: those merged so far, then those that wait for the next merge. */
   indexes: TrackedSketch[];
+  /** For each GSI, the most that a key can have lost in each second on the shards that ran out of room. */
+  crowdedOut: Map<string, number[]>;
 }
 
 export interface Detection {
@@ -36,6 +41,8 @@ export interface Detection {
   /** Where the partition key is unknown: the values that are hot if their attribute is it. */
   suspects: Record<string, string>[];
   notes: string[];
+  /** Why a key at twice the warning level could have gone unseen, each as a clause. */
+  blindSpots: string[];
 }
 
 export const startFold = (context: HeatContext): Fold => ({
@@ -47,7 +54,26 @@ export const startFold = (context: HeatContext): Fold => ({
   loads: [],
   units: 0,
   indexes: [],
+  crowdedOut: new Map(),
 });
+
+function addIndex(fold: Fold, tracked: TrackedSketch): void {
+  const { track, sketch } = tracked;
+  fold.indexes.push(tracked);
+  // Every shard drops the keys that are next to idle. That alone is a note, or any large table would count as blind.
+  if (sketch.floor >= TRICKLE_UNITS)
+    combineInto(getOrAdd(fold.crowdedOut, track.index ?? '', emptyMinute), toSparse(errorEachSecond(sketch)));
+}
+
+function blindSpotsOf({ context: { table, thresholds }, crowdedOut }: Fold): string[] {
+  const level = 2 * thresholds.warningUnitsPerSecond;
+  return [...crowdedOut]
+    .filter(([, lost]) => sustainedUnits(lost, thresholds.hotSeconds) >= level)
+    .map(
+      ([index]) =>
+        `${resourceName(table, index)} has more busy keys than can be counted, so one at ${count(level)} units a second could go unseen`,
+    );
+}
 
 /** A table's keys are judged on their own shard. A GSI's keys are added up over all shards. */
 export function addShard(fold: Fold, parts: readonly HeatWindow[]): void {
@@ -60,7 +86,7 @@ export function addShard(fold: Fold, parts: readonly HeatWindow[]): void {
   fold.units += sum(seconds.map(unitsOf));
   if (shardId !== null) fold.loads.push({ shardId, seconds });
   for (const one of tracked) {
-    if (one.track.scope === 'index') fold.indexes.push(one);
+    if (one.track.scope === 'index') addIndex(fold, one);
     else if (one.track.scope === 'candidate') fold.suspects.push(...hotOnes(context, one).map(({ key }) => key));
     else fold.notes.push(...errorNote(context, one));
   }
@@ -69,7 +95,8 @@ export function addShard(fold: Fold, parts: readonly HeatWindow[]): void {
   for (const { sketch } of fold.indexes) if (sketch.entries.size > MERGED_KEYS) shrink(sketch, MERGED_KEYS);
 }
 
-export function finishFold({ context, hot, skewed, suspects, notes, loads, indexes }: Fold): Detection {
+export function finishFold(fold: Fold): Detection {
+  const { context, hot, skewed, suspects, notes, loads, indexes } = fold;
   const merged = mergeTracked(indexes);
   const isUnexplained = (key: Record<string, string> | null): boolean =>
     !hot.some(({ finding }) => isPartOf(finding.key, key ?? {}));
@@ -82,6 +109,7 @@ export function finishFold({ context, hot, skewed, suspects, notes, loads, index
     ],
     suspects: suspects.filter(isUnexplained),
     notes: unique([...notes, ...merged.flatMap((index) => errorNote(context, index))]),
+    blindSpots: blindSpotsOf(fold),
   };
 }
 

@@ -46,3 +46,17 @@ export const peakSecond = (seconds: SparseSeconds): number => unitsOf(seconds.re
 /** The load that was reached in at least `count` seconds. */
 export const sustainedUnits = (dense: readonly number[], count: number): number =>
   dense.toSorted((a, b) => b - a)[count - 1];
+
+const BURST_SECONDS = 10;
+
+/** The most units in any ten seconds in a row. */
+export function burstUnits(seconds: SparseSeconds): number {
+  if (seconds.length < 2) return peakSecond(seconds);
+  const dense = toDense(seconds);
+  let [units, most] = [0, 0];
+  for (let second = 0; second < 60; second++) {
+    units += dense[second] - (second < BURST_SECONDS ? 0 : dense[second - BURST_SECONDS]);
+    most = Math.max(most, units);
+  }
+  return most;
+}

@@ -1,7 +1,8 @@
 // The stored form of a window: plain JSON, cut down to the keys that could matter.
+import { peakOf, sum } from '../base/lists.ts';
 import type { Track } from './layout.ts';
-import { peakSecond, type SparseSeconds } from './seconds.ts';
-import { type Entry, evict, type SortValue, shrink, topRanked } from './sketch.ts';
+import { burstUnits, peakSecond, type SparseSeconds } from './seconds.ts';
+import { type Entry, evict, type Sketch, type SortValue, topRanked } from './sketch.ts';
 import type { HeatWindow, TrackedSketch } from './window.ts';
 
 type PackedEntry = [
@@ -55,6 +56,8 @@ export const unpackWindow = (summary: WindowSummary): HeatWindow => ({
   })),
 });
 
+export const TRICKLE_UNITS = 30;
+
 /**
  * A table key is judged on its own shard, so one that stays under a twentieth of the threshold cannot matter.
  * A GSI key is added up over all shards, so even a trickle is kept: 3 in one second, or 30 in the minute.
@@ -62,26 +65,42 @@ export const unpackWindow = (summary: WindowSummary): HeatWindow => ({
 function matters({ scope }: Track, entry: Entry, warningUnitsPerSecond: number): boolean {
   const share = warningUnitsPerSecond / 20;
   if (scope !== 'index') return peakSecond(entry.seconds) >= share;
-  return entry.units >= 30 || peakSecond(entry.seconds) >= Math.min(3, share);
+  return entry.units >= TRICKLE_UNITS || peakSecond(entry.seconds) >= Math.min(3, share);
 }
 
-/** Drops the keys that cannot be hot, except the `heaviest` few of each sketch. */
+/** A key that has just flared up has a smaller total than the steady ones, so the two are ranked apart. */
+function leading(sketch: Sketch, size: number): Set<Entry> {
+  const bursts = new Map(Array.from(sketch.entries.values(), (entry) => [entry, burstUnits(entry.seconds)]));
+  const ranks = [(entry: Entry) => entry.units + entry.missed, (entry: Entry) => bursts.get(entry) ?? 0];
+  return new Set(ranks.flatMap((rank) => [...bursts.keys()].filter(topRanked(sketch, size, rank))));
+}
+
+/** Drops the keys that cannot be hot, except the `heaviest` few of each sketch by total and by burst. */
 export function pruneWindow(window: HeatWindow, warningUnitsPerSecond: number, heaviest: number): void {
   for (const { track, sketch } of window.tracked) {
-    const isHeavy = topRanked(sketch, heaviest, ({ units }) => units);
-    evict(sketch, (entry) => isHeavy(entry) || matters(track, entry, warningUnitsPerSecond));
+    const heavy = heaviest > 0 ? leading(sketch, heaviest) : null;
+    evict(sketch, (entry) => !!heavy?.has(entry) || matters(track, entry, warningUnitsPerSecond));
   }
 }
 
-const entryCount = ({ sketch }: TrackedSketch): number => sketch.entries.size;
+/** No entry is shorter than this in JSON, so it bounds how many can fit. */
+const LEAST_ENTRY_BYTES = 16;
 
-/** Packs windows into at most `budgetBytes` of JSON, by halving the fullest sketches as often as that takes. */
+/**
+ * Packs windows into at most `budgetBytes` of JSON, by halving the fullest sketches as often as that takes.
+ * Each try starts from the whole sketch, since every eviction would add to the error bound.
+ */
 export function packWithin(windows: readonly HeatWindow[], budgetBytes: number, isOpen: boolean): WindowSummary[] {
-  const tracked = windows.flatMap((window) => window.tracked);
-  for (;;) {
-    const packed = windows.map((window) => packWindow(window, isOpen));
-    const fullest = tracked.reduce((most, one) => Math.max(most, entryCount(one)), 0);
-    if (fullest === 0 || Buffer.byteLength(JSON.stringify(packed)) <= budgetBytes) return packed;
-    for (const { sketch } of tracked) if (sketch.entries.size > fullest >> 1) shrink(sketch, fullest >> 1);
+  const sizes = windows.flatMap(({ tracked }) => tracked.map(({ sketch }) => sketch.entries.size));
+  for (let most = peakOf(sizes); ; most >>= 1) {
+    if (most > 0 && sum(sizes.map((size) => Math.min(size, most))) * LEAST_ENTRY_BYTES > budgetBytes) continue;
+    const cut = ({ track, sketch: whole }: TrackedSketch): TrackedSketch => {
+      const sketch = { ...whole };
+      const kept = whole.entries.size > most ? leading(whole, most >> 1) : null;
+      if (kept) evict(sketch, (entry) => kept.has(entry));
+      return { track, sketch };
+    };
+    const packed = windows.map((window) => packWindow({ ...window, tracked: window.tracked.map(cut) }, isOpen));
+    if (most === 0 || Buffer.byteLength(JSON.stringify(packed)) <= budgetBytes) return packed;
   }
 }
