@@ -31,6 +31,14 @@ functions:
     timeout: 30
     # Its event source mappings depend on tablewise.yml: see infra/resources.ts.
 
+  heat:
+    description: Finds the hot keys in one table's summaries, when watch asks
+    handler: .build/functions/heat.handler
+    package: { patterns: [.build/functions/heat.mjs] }
+    role: { Fn::Sub: "${HeatRole.Arn}" }
+    memorySize: 1769 # A whole core.
+    timeout: 30
+
   watch:
     description: Judges hot keys and throttles, and sends alerts
     handler: .build/functions/watch.handler
@@ -64,5 +72,17 @@ functions:
           batchSize: 1
           maximumConcurrency: 2 # Leaves CloudWatch's read quota to the account's other users.
           functionResponseType: ReportBatchItemFailures
+
+  relay:
+    description: Passes the stack's own alarms on to every destination
+    handler: .build/functions/relay.handler
+    package: { patterns: [.build/functions/relay.mjs] }
+    role: { Fn::Sub: "${RelayRole.Arn}" }
+    memorySize: 256
+    timeout: 30
+    events:
+      - sqs:
+          arn: { Fn::GetAtt: [RelayQueue, Arn] }
+          batchSize: 1
 
 resources: ${file(./.build/stack.json):resources}

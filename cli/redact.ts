@@ -1,8 +1,11 @@
 // Replaces every value with one of the same size. Equal values stay equal and different ones stay different, so
 // the findings do not change. The secret is never saved, so nothing can be looked up from the result.
+
 import { createHash, randomBytes } from 'node:crypto';
 import type { AttributeValue, Binary, Item } from '../shared/formulas/attribute.ts';
 import { numberBytes } from '../shared/formulas/item-size.ts';
+import type { Labeller } from '../shared/heat/key-id.ts';
+import { redactorFor } from '../shared/store/redactor.ts';
 
 /** From this size on, a collision is too unlikely to be worth the memory that would rule it out. */
 const SAFE_BYTES = 7;
@@ -75,3 +78,6 @@ export function createRedactor(): (item: Item) => Item {
 
   return (item) => entries(item, (name) => name);
 }
+
+/** For `redactKeys`. Its labels match those of another run only if both are given the same secret. */
+export const localRedactor = (): Labeller => redactorFor(process.env.TABLEWISE_REDACTION_SECRET || undefined);

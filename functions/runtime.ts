@@ -1,4 +1,4 @@
-// What the four handlers share: their settings, structured logs and the middy wrapper.
+// What the handlers share: their settings, structured logs and the middy wrapper.
 import { Logger } from '@aws-lambda-powertools/logger';
 import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
 import middy, { type MiddyfiedHandler } from '@middy/core';
@@ -13,13 +13,16 @@ const logger = new Logger({ serviceName: 'tablewise' });
 function deployed(): Deployment {
   // The bundler replaces this expression with the settings, which can outgrow the 4 KB of a Lambda's environment.
   const { document, streams } = JSON.parse(process.env.TABLEWISE_SETTINGS ?? '{"document":{},"streams":[]}');
-  const { STATE_TABLE = '', ADVICE_QUEUE_URL = '', STREAM_FUNCTION = '', TOPIC_ARN, EMAIL_TOPIC_ARN } = process.env;
+  const { STATE_TABLE = '', ADVICE_QUEUE_URL = '', RELAY_QUEUE_URL = '', TOPIC_ARN, EMAIL_TOPIC_ARN } = process.env;
+  const { STREAM_FUNCTION = '', HEAT_FUNCTION = '' } = process.env;
   return {
     config: parseConfig(document),
     streams,
     stateTable: STATE_TABLE,
     adviceQueueUrl: ADVICE_QUEUE_URL,
+    relayQueueUrl: RELAY_QUEUE_URL,
     streamFunction: STREAM_FUNCTION,
+    heatFunction: HEAT_FUNCTION,
     topicArn: TOPIC_ARN,
     emailTopicArn: EMAIL_TOPIC_ARN,
   };
@@ -40,7 +43,9 @@ export function lambda<Names extends keyof Clients, Event, Result>(
   const handle = (event: Event, context: Context): Promise<Result> => {
     settings ??= deployed();
     const state = { dynamodb: clients.dynamodb, name: settings.stateTable };
-    return run({ ...settings, clients, state, nowMs: now(), runId: context.awsRequestId, log: logger }, event);
+    const nowMs = now();
+    const elapsedMs = (): number => now() - nowMs;
+    return run({ ...settings, clients, state, nowMs, elapsedMs, runId: context.awsRequestId, log: logger }, event);
   };
   // Events hold item images, so they are never logged.
   return middy<Event, Result>(handle)

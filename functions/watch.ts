@@ -1,6 +1,7 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { LambdaClient } from '@aws-sdk/client-lambda';
 import { SNSClient } from '@aws-sdk/client-sns';
 import { SSMClient } from '@aws-sdk/client-ssm';
 import { clientSettings, perRegion } from '../shared/aws/clients.ts';
@@ -10,7 +11,7 @@ import { lambda, type Surroundings } from './runtime.ts';
 // The stack's alarms watch these. Each costs $0.30 a month, so none has a table as a dimension.
 const metrics = new Metrics({ namespace: 'tablewise' });
 
-export const createHandler = (surroundings: Surroundings<'cloudWatch' | 'snsIn' | 'ssm'>) =>
+export const createHandler = (surroundings: Surroundings<'cloudWatch' | 'snsIn' | 'ssm' | 'lambda'>) =>
   lambda(surroundings, async (job, _event: unknown) => {
     const result = await watch(job);
     job.log.info(result ? 'Watched' : 'Another run holds the lease', { ...result });
@@ -30,5 +31,7 @@ export const handler = createHandler({
     cloudWatch: new CloudWatchClient(settings),
     snsIn: perRegion((region) => new SNSClient({ ...settings, region })),
     ssm: new SSMClient(settings),
+    // The next run is the retry.
+    lambda: new LambdaClient(clientSettings(20_000, 1)),
   },
 });

@@ -1,98 +1,134 @@
-// Alarms on the monitor itself. They go straight to SNS, so they do not depend on the code that they watch.
-import { functionName, stackName } from '../shared/model/stack.ts';
-import { capitalised, FUNCTIONS, type FunctionName, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
+// Alarms on the monitor itself. They go straight to SNS, which depends on none of the code that they watch, and to the
+// relay function, which passes them on to the other destinations.
+import { type FunctionName, functionName, stackName, TIMEOUT_SECONDS } from '../shared/model/stack.ts';
+import {
+  arnOf,
+  capitalised,
+  FUNCTIONS,
+  functionId,
+  localArn,
+  type Resources,
+  ref,
+  type StackPlan,
+  topicIds,
+} from './plan.ts';
+
+const metric = (Namespace: string, MetricName: string, Name: string, Value: unknown): object => ({
+  Namespace,
+  MetricName,
+  Dimensions: [{ Name, Value }],
+});
+const ofQueue = (id: string, name: string): object =>
+  metric('AWS/SQS', name, 'QueueName', { 'Fn::GetAtt': [id, 'QueueName'] });
+const each = (Period: number, Statistic = 'Sum'): object => ({ Period, Statistic });
+const inAny = (DatapointsToAlarm: number, EvaluationPeriods: number): object => ({
+  DatapointsToAlarm,
+  EvaluationPeriods,
+});
+
+const PERIOD_SECONDS = 300;
+
+/**
+ * Lambda stamps an error with the time at which its invocation began, so the alarm has to look back over a whole
+ * timeout and the metric's delay. The functions that run every minute mend a single failure by themselves.
+ */
+const errorWindow = (name: FunctionName): object =>
+  ['stream', 'heat', 'watch'].includes(name)
+    ? { ...each(60), ...inAny(3, 10) }
+    : { ...each(PERIOD_SECONDS), ...inAny(1, Math.ceil(TIMEOUT_SECONDS[name] / PERIOD_SECONDS) + 2) };
+
+/**
+ * Watch writes `heartbeat` at the end of every run. Its absence alone would alarm at once on a new stack, so it counts
+ * only while the stack existed, which a queue that Lambda never stops polling shows.
+ */
+const stoppedMetrics = (heartbeat: object): object[] => [
+  { Id: 'stopped', Expression: 'IF(FILL(existed, 0) > 0 AND FILL(runs, 0) == 0, 1, 0)' },
+  ...Object.entries({ runs: heartbeat, existed: ofQueue('AdviceQueue', 'ApproximateNumberOfMessagesVisible') }).map(
+    ([Id, Metric]) => ({
+      Id,
+      MetricStat: { Metric, Period: PERIOD_SECONDS, Stat: 'SampleCount' },
+      ReturnData: false,
+    }),
+  ),
+];
 
 export function alarms(plan: StackPlan): Resources {
   const topics = topicIds(plan).map(ref);
-  const alarm = (
-    AlarmDescription: string,
-    metric: object,
-    [DatapointsToAlarm, EvaluationPeriods]: number[],
-    rest: object = {},
-  ): Resources[string] => ({
+  const relay = arnOf(functionId('relay'));
+  const alarm = (AlarmDescription: string, ...parts: object[]): Resources[string] => ({
     Type: 'AWS::CloudWatch::Alarm',
-    Properties: {
-      AlarmDescription,
-      Statistic: 'Sum',
-      Period: 60,
-      ComparisonOperator: 'GreaterThanOrEqualToThreshold',
-      Threshold: 1,
-      TreatMissingData: 'notBreaching',
-      DatapointsToAlarm,
-      EvaluationPeriods,
-      AlarmActions: topics,
-      ...metric,
-      ...rest,
-    },
-  });
-  const metric = (Namespace: string, MetricName: string, Name: string, Value: unknown): object => ({
-    Namespace,
-    MetricName,
-    Dimensions: [{ Name, Value }],
+    Properties: Object.assign(
+      {
+        AlarmDescription,
+        ComparisonOperator: 'GreaterThanOrEqualToThreshold',
+        Threshold: 1,
+        TreatMissingData: 'notBreaching',
+        AlarmActions: [...topics, relay],
+        OKActions: [relay],
+      },
+      ...parts,
+    ),
   });
   const ofWatch = (name: string): object => metric('tablewise', name, 'service', stackName(plan.stage));
   const ofFunction = (name: FunctionName, metricName: string): object =>
     metric('AWS/Lambda', metricName, 'FunctionName', functionName(plan.stage, name));
-  const ofQueue = (id: string, metricName: string): object =>
-    metric('AWS/SQS', metricName, 'QueueName', { 'Fn::GetAtt': [id, 'QueueName'] });
-  // The two functions that run every minute mend a single failure by themselves.
   const errors = FUNCTIONS.map((name) => [
     `${capitalised(name)}ErrorsAlarm`,
     alarm(
-      `The tablewise ${name} function is failing. Its log says why.`,
+      `The tablewise ${name} function is failing or timing out. Its log says why.`,
       ofFunction(name, 'Errors'),
-      name === 'stream' || name === 'watch' ? [3, 10] : [1, 1],
+      errorWindow(name),
+      name === 'relay' ? { AlarmActions: topics, OKActions: [] } : {},
     ),
   ]);
   return {
     ...Object.fromEntries(errors),
-    // Watch writes this metric at the end of every run, so its absence means that runs are not finishing.
-    WatchStoppedAlarm: alarm(
-      'tablewise has stopped watching: no run has finished in 10 minutes. Just after a first deployment this clears by itself.',
-      ofWatch('BlindSpots'),
-      [10, 10],
-      {
-        Statistic: 'SampleCount',
-        ComparisonOperator: 'LessThanThreshold',
-        TreatMissingData: 'breaching',
-        OKActions: topics,
+    RelayPermission: {
+      Type: 'AWS::Lambda::Permission',
+      Properties: {
+        Action: 'lambda:InvokeFunction',
+        FunctionName: relay,
+        Principal: 'lambda.alarms.cloudwatch.amazonaws.com',
+        SourceAccount: ref('AWS::AccountId'),
+        SourceArn: localArn('cloudwatch', `alarm:${stackName(plan.stage)}-*`),
       },
+    },
+    WatchStoppedAlarm: alarm(
+      'tablewise has stopped watching. No run has finished in 10 minutes, so no alert can go out.',
+      { Metrics: stoppedMetrics(ofWatch('BlindSpots')), OKActions: [...topics, relay] },
+      inAny(2, 3),
     ),
     BlindSpotsAlarm: alarm(
       'tablewise cannot see some of what it watches. "tablewise status" says what.',
       ofWatch('BlindSpots'),
-      [10, 15],
+      each(60),
+      inAny(10, 15),
     ),
     UndeliveredAlarm: alarm(
-      'tablewise cannot deliver alerts to Slack or another destination. "tablewise status" lists them.',
+      'tablewise cannot deliver alerts to one of its destinations. "tablewise status" lists them.',
       ofWatch('UndeliveredAlerts'),
-      [5, 5],
+      each(60),
+      inAny(5, 5),
     ),
     StreamLagAlarm: alarm(
-      'tablewise is over 5 minutes behind a stream. Hot keys are missed after 10, and records expire after 24 hours.',
+      'tablewise is over 5 minutes behind a stream. Hot keys are announced late, and not at all after 6 hours.',
       ofFunction('stream', 'IteratorAge'),
-      [5, 5],
-      {
-        Statistic: 'Maximum',
-        Threshold: 300_000,
-      },
+      { ...each(60, 'Maximum'), Threshold: 300_000 },
+      inAny(5, 5),
     ),
     // The metrics of a queue that was idle can come 15 minutes late.
     FailureQueueAlarm: alarm(
       'tablewise gave up on a stream batch or a survey. The failure queue has the details.',
       ofQueue('FailureQueue', 'NumberOfMessagesSent'),
-      [1, 6],
-      { Period: 300 },
+      each(PERIOD_SECONDS),
+      inAny(1, 6),
     ),
     // A message that a redrive moves is not counted as sent.
     AdviceFailureQueueAlarm: alarm(
       "tablewise gave up on a table's advice. Read the advise log, then purge the queue.",
       ofQueue('AdviceFailureQueue', 'ApproximateNumberOfMessagesVisible'),
-      [1, 1],
-      {
-        Statistic: 'Maximum',
-        Period: 300,
-      },
+      each(PERIOD_SECONDS, 'Maximum'),
+      inAny(1, 1),
     ),
   };
 }

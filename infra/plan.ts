@@ -1,5 +1,6 @@
 import type { Config } from '../shared/config/schema.ts';
 import type { ListedStream } from '../shared/jobs/stack.ts';
+import { type FunctionName, TIMEOUT_SECONDS } from '../shared/model/stack.ts';
 
 export interface PlannedStream extends ListedStream {
   kmsKey?: string;
@@ -18,8 +19,7 @@ export interface StackPlan {
 /** CloudFormation resources by logical id. */
 export type Resources = Record<string, { Type: string; Properties: Record<string, unknown>; DependsOn?: string[] }>;
 
-export const FUNCTIONS = ['stream', 'watch', 'survey', 'advise'] as const;
-export type FunctionName = (typeof FUNCTIONS)[number];
+export const FUNCTIONS = Object.keys(TIMEOUT_SECONDS) as FunctionName[];
 
 export const capitalised = (name: string): string => name[0].toUpperCase() + name.slice(1);
 export const ref = (id: string): object => ({ Ref: id });

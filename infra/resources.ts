@@ -1,7 +1,7 @@
 import { hashText } from '../shared/base/hash.ts';
-import { functionName, stackName, stateTableName } from '../shared/model/stack.ts';
+import { type FunctionName, functionName, stackName, stateTableName } from '../shared/model/stack.ts';
 import { alarms } from './alarms.ts';
-import { arnOf, type FunctionName, functionId, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
+import { arnOf, functionId, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
 import { roles } from './roles.ts';
 
 const DAY_SECONDS = 86_400;
@@ -56,7 +56,8 @@ const mapping = (EventSourceArn: string): Resources[string] => ({
     MaximumBatchingWindowInSeconds: BATCHING_WINDOW_SECONDS,
     // The window's state and sequence numbers rely on one batch at a time.
     ParallelizationFactor: 1,
-    MaximumRetryAttempts: 5,
+    // The most that Lambda allows: a batch must outlast an outage of the state table. No record can make it fail.
+    MaximumRetryAttempts: 10_000,
     ...toFailureQueue,
   },
 });
@@ -78,6 +79,7 @@ function resources(plan: StackPlan): Resources {
       MessageRetentionPeriod: DAY_SECONDS,
       RedrivePolicy: { deadLetterTargetArn: arnOf('AdviceFailureQueue'), maxReceiveCount: 3 },
     }),
+    RelayQueue: queue({ VisibilityTimeout: 180, MessageRetentionPeriod: DAY_SECONDS }),
     // The next minute's run is the retry.
     WatchRetries: retries('watch', { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }),
     SurveyRetries: retries('survey', { MaximumRetryAttempts: 1, MaximumEventAgeInSeconds: 1800, ...toFailureQueue }),
@@ -105,7 +107,9 @@ export function stackValues(plan: StackPlan): object {
       TOPIC_ARN: ref('AlertTopic'),
       ...(hasEmail ? { EMAIL_TOPIC_ARN: ref('EmailTopic') } : {}),
       ADVICE_QUEUE_URL: ref('AdviceQueue'),
+      RELAY_QUEUE_URL: ref('RelayQueue'),
       STREAM_FUNCTION: functionName(plan.stage, 'stream'),
+      HEAT_FUNCTION: functionName(plan.stage, 'heat'),
       POWERTOOLS_SERVICE_NAME: stackName(plan.stage),
     },
     resources: {

@@ -2,29 +2,22 @@
 
 import { groupBy, unique } from '../shared/base/lists.ts';
 import { destinationRights } from '../shared/destinations/configured.ts';
-import { functionName } from '../shared/model/stack.ts';
+import { type FunctionName, functionName } from '../shared/model/stack.ts';
 import {
   ADVICE,
   INVENTORY,
+  LATE_MARKS,
   MUTES,
   PAST_INCIDENTS,
+  SECRET,
   SUMMARIES,
   SURVEY_RUN,
   WATCH_RUN,
   WATCHED,
 } from '../shared/store/collections.ts';
+import { LEASE } from '../shared/store/lease.ts';
 import type { Collection } from '../shared/store/state-table.ts';
-import {
-  arnOf,
-  capitalised,
-  FUNCTIONS,
-  type FunctionName,
-  localArn,
-  type Resources,
-  ref,
-  type StackPlan,
-  topicIds,
-} from './plan.ts';
+import { arnOf, capitalised, FUNCTIONS, localArn, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
 
 /** No statement at all when there is nothing to allow it on. */
 const allow = (Action: string[], Resource: unknown[], Condition?: object): object[] =>
@@ -39,8 +32,9 @@ const onState = (actions: string[], collections: Pick<Collection<unknown>, 'name
   );
 
 const EVERY_TABLE = localArn('dynamodb', 'table/*');
-const LEASE = { name: 'lease' };
 const readMetrics = allow(['cloudwatch:GetMetricData'], ['*']);
+const consume = (queue: string): object[] =>
+  allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], [arnOf(queue)]);
 const reportFailure = allow(['sqs:SendMessage'], [arnOf('FailureQueue')]);
 
 function streamStatements({ streams, region }: StackPlan): object[] {
@@ -55,7 +49,9 @@ function streamStatements({ streams, region }: StackPlan): object[] {
       arns.map((arn) => arn.split('/stream/')[0]),
     ),
     ...allow(['kms:Decrypt'], unique(streams.flatMap(({ kmsKey }) => kmsKey ?? [])), throughDynamoDb),
-    ...onState(['PutItem', 'Query'], [SUMMARIES]),
+    ...onState(['Query'], [SUMMARIES]),
+    ...onState(['GetItem'], [SECRET]),
+    ...onState(['PutItem'], [SUMMARIES, LATE_MARKS, SECRET]),
     ...reportFailure,
   ];
 }
@@ -79,8 +75,9 @@ const watchStatements = (plan: StackPlan): object[] => [
     [localArn('cloudwatch', 'insight-rule/DynamoDBContributorInsights-PKT-*')],
   ),
   ...allow(['dynamodb:DescribeTable', 'dynamodb:DescribeContributorInsights'], [EVERY_TABLE]),
-  ...onState(['GetItem', 'Query'], [SUMMARIES, INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN]),
-  ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE]),
+  ...onState(['GetItem', 'Query'], [INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN, SECRET]),
+  ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE, SECRET]),
+  ...allow(['lambda:InvokeFunction'], [localArn('lambda', `function:${functionName(plan.stage, 'heat')}`)]),
   ...sendingStatements(plan),
 ];
 
@@ -106,14 +103,22 @@ const adviseStatements = (): object[] => [
   ...readMetrics,
   ...onState(['GetItem'], [INVENTORY]),
   ...onState(['PutItem'], [ADVICE]),
-  ...allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], [arnOf('AdviceQueue')]),
+  ...consume('AdviceQueue'),
+];
+
+const relayStatements = (plan: StackPlan): object[] => [
+  ...sendingStatements(plan),
+  ...allow(['sqs:SendMessage'], [arnOf('RelayQueue')]),
+  ...consume('RelayQueue'),
 ];
 
 const STATEMENTS: Record<FunctionName, (plan: StackPlan) => object[]> = {
   stream: streamStatements,
+  heat: () => onState(['Query'], [SUMMARIES, LATE_MARKS]),
   watch: watchStatements,
   survey: surveyStatements,
   advise: adviseStatements,
+  relay: relayStatements,
 };
 
 export function roles(plan: StackPlan): Resources {

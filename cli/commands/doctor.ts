@@ -16,7 +16,8 @@ import { discoverTables, streamedTableName } from '../../shared/jobs/discover.ts
 import { consumedMetric } from '../../shared/model/metrics.ts';
 import { stackName } from '../../shared/model/stack.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { LATEST, WATCH_RUN, WATCH_STALE_MS } from '../../shared/store/collections.ts';
+import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
+import { LATEST, WATCH_RUN } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
 import { type DeployedStack, findStack } from '../aws/deployed.ts';
 import { openSession, type Session } from '../aws/session.ts';
@@ -119,7 +120,7 @@ async function checkStack(stack: DeployedStack | null, stage: string): Promise<s
   return last.problems.length > 0 ? failure(last.problems.join(' ')) : `The watch last ran at ${shortTime(last.atMs)}.`;
 }
 
-/** The stack's alarms go to its topics alone, so with Slack as the only destination a dead monitor is silent. */
+/** Alarms reach the other destinations through a function, so only the topics hear them when Lambda itself is down. */
 async function checkSubscribers(
   { clients, region }: Session,
   { topicArn, emailTopicArn }: DeployedStack,
@@ -134,9 +135,9 @@ async function checkSubscribers(
     confirmed += subscriptions.filter(({ SubscriptionArn }) => SubscriptionArn?.startsWith('arn:')).length;
   }
   return confirmed > 0
-    ? `They go to ${plural(confirmed, 'confirmed subscriber')}. One with a filter policy does not get them.`
+    ? `They go to every destination, and to ${plural(confirmed, 'confirmed subscriber')} even if Lambda is down.`
     : warning(
-        `Nobody would hear that tablewise is broken. Set alerts.email and confirm it, or subscribe to ${topicArn}.`,
+        `If no Lambda function could run, nobody would hear of it. Set alerts.email and confirm it, or subscribe to ${topicArn}.`,
       );
 }
 

@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import pMap from 'p-map';
 import { rethrowIfFatal } from '../../shared/aws/clients.ts';
 import { listShards } from '../../shared/aws/streams.ts';
@@ -12,8 +11,9 @@ import { estimateRunningCost, usesInsights } from '../../shared/monitor/running-
 import { openSession, type Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
 import type { AwsFlags } from '../options.ts';
-import { refuseToOverwrite, withFile } from '../read/files.ts';
+import { refuseToOverwrite } from '../read/files.ts';
 import { print, warn } from '../terminal/output.ts';
+import { writeWhole } from '../write-file.ts';
 
 export interface InitFlags extends AwsFlags {
   out: string;
@@ -96,7 +96,7 @@ export async function run(flags: InitFlags): Promise<void> {
   const resources = sum(infos.map((info) => info.resources.length));
   const { monthlyUsd, parts } = costOf(resources, 0);
   const summary = `${plural(infos.length, 'table')} and ${plural(resources - infos.length, 'GSI')} in ${session.region}: an estimated ${usd(monthlyUsd)} a month to watch, without streams.`;
-  withFile(out, () => writeFileSync(out, configText(session.region, summary, streams)));
+  writeWhole(out, configText(session.region, summary, streams));
   print([
     `Wrote ${out}. ${summary}`,
     `  That is ${Object.entries(parts)

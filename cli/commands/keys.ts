@@ -9,6 +9,7 @@ import { configOption, jsonOption, repeated, tableOption, withExample } from '..
 import { readConfig } from '../read/config.ts';
 import { readDescriptions } from '../read/descriptions.ts';
 import { readRecordings } from '../read/recordings.ts';
+import { localRedactor } from '../redact.ts';
 import { heading, type Line, print, printJson, toned } from '../terminal/output.ts';
 import { bullets, columns, noteLines } from '../terminal/parts.ts';
 
@@ -67,6 +68,7 @@ async function run(paths: string[], flags: KeysFlags): Promise<void> {
   });
   const { config } = readConfig(flags.config);
   const recording = emptyRecording({
+    redact: localRedactor(),
     config,
     descriptions: readDescriptions(flags.table ?? []),
     partitionKey: flags.partitionKey,

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { parseSavedScan, scanInput } from '../../shared/advice/saved-scan.ts';
 import type { Config } from '../../shared/config/schema.ts';
-import type { NamedMetrics } from '../../shared/model/metrics.ts';
 import { emptyRecording, type Recording } from '../../shared/replay/recording.ts';
-import { type ReplayResult, replay } from '../../shared/replay/replay.ts';
+import { type ReplayMetrics, type ReplayResult, replay } from '../../shared/replay/replay.ts';
 import { replayJson } from '../../shared/replay/views.ts';
 import { writeReport } from '../html/page.ts';
 import { replayView } from '../html/views.ts';
@@ -21,6 +20,7 @@ import { readConfig } from '../read/config.ts';
 import { readDescriptions } from '../read/descriptions.ts';
 import { readMetrics } from '../read/metrics.ts';
 import { readRecordings } from '../read/recordings.ts';
+import { localRedactor } from '../redact.ts';
 import { print, printJson } from '../terminal/output.ts';
 import { replayText } from '../terminal/replay-text.ts';
 import type { SendFlags } from './send.ts';
@@ -32,8 +32,8 @@ export interface ReplayFlags extends CommonFlags, MetricFlags, SendFlags {
   send?: boolean;
 }
 
-async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<NamedMetrics[]> {
-  const scanned: NamedMetrics[] = [];
+async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<ReplayMetrics[]> {
+  const scanned: ReplayMetrics[] = [];
   const { tables, notes } = await readMetrics(flags.metrics ?? [], {
     ...flags,
     periodMs: flags.period,
@@ -49,6 +49,7 @@ async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<Nam
 
 export async function replayFiles(paths: string[], flags: ReplayFlags, config: Config): Promise<ReplayResult> {
   const recording = emptyRecording({
+    redact: localRedactor(),
     config,
     descriptions: readDescriptions(flags.table ?? []),
     partitionKey: flags.partitionKey,

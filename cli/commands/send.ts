@@ -1,14 +1,15 @@
-import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { InputError } from '../../shared/base/errors.ts';
 import { groupBy } from '../../shared/base/lists.ts';
 import { plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { configuredDestinations } from '../../shared/destinations/configured.ts';
+import { deliver } from '../../shared/destinations/deliver.ts';
 import type { Destination } from '../../shared/destinations/destination.ts';
-import { alertNotice } from '../../shared/destinations/notices/alert.ts';
 import { slackWebhook } from '../../shared/destinations/slack/send.ts';
 import { snsTopic } from '../../shared/destinations/sns/send.ts';
 import type { Alert } from '../../shared/monitor/incident.ts';
-import { destinationsOf, intoMessages } from '../../shared/monitor/routes.ts';
+import { intoMessages } from '../../shared/monitor/outbox.ts';
+import { destinationsOf } from '../../shared/monitor/routes.ts';
 import { cliClients } from '../aws/session.ts';
 import { warn } from '../terminal/output.ts';
 
@@ -55,21 +56,21 @@ export function replaySender(flags: SendFlags, config: Config): (alerts: readonl
         routed.filter(({ to }) => to.includes(name)),
         ({ alert }) => alert.atMs,
       );
-      const messages = [...ticks.values()].flatMap((tick) => intoMessages(tick, config.alerts.stormTables));
-      let sent = 0;
-      try {
-        for (const message of messages) {
-          const alerts = message.map(({ alert }) => alert);
-          await destination.send(
-            { notice: alertNotice(alerts, { isReplay: true, hasStream: () => false }), alerts },
-            PATIENCE_MS,
-          );
-          sent++;
-        }
-        warn(`Sent ${plural(sent, 'message')} to ${name}.`);
-      } catch (error) {
-        failures.push(`${name} took ${sent} of ${plural(messages.length, 'message')}: ${messageOf(error)}`);
-      }
+      const messages = [...ticks.values()].flatMap((tick) =>
+        intoMessages(
+          tick.map(({ alert }) => alert),
+          config.alerts.stormTables,
+        ),
+      );
+      const { accepted, failure } = await deliver(
+        destination,
+        messages,
+        { isReplay: true, hasStream: () => false },
+        () => PATIENCE_MS,
+      );
+      const sent = messages.filter((message) => message.every((alert) => accepted.has(alert))).length;
+      if (sent === messages.length) warn(`Sent ${plural(sent, 'message')} to ${name}.`);
+      else failures.push(`${name} took ${sent} of ${plural(messages.length, 'message')}: ${failure}`);
     }
     if (failures.length > 0) throw new InputError(`Delivery failed. ${failures.join(' ')}`);
   };

@@ -3,7 +3,7 @@ import { plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { matchesAny } from '../../shared/config/table-settings.ts';
 import { INVENTORY, MAX_MUTE_MS, MUTES } from '../../shared/store/collections.ts';
-import { get, list, put } from '../../shared/store/state-table.ts';
+import { find, list, put } from '../../shared/store/state-table.ts';
 import { requireStack } from '../aws/deployed.ts';
 import { openSession } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';
@@ -24,7 +24,7 @@ export async function run(table: string, flags: SilenceFlags): Promise<void> {
     throw new InputError('--for can be 30 days at most. A longer silence belongs in tablewise.yml.');
   const { state } = await requireStack(await openSession(flags, readConfig(flags.config).config), flags.stage);
   const nowMs = Date.now();
-  const earlier = await get(state, MUTES, table);
+  const [earlier] = (await find(state, MUTES, table)).bodies;
   const running = earlier && earlier.untilMs > nowMs ? earlier : null;
   if (flags.end) {
     if (!running) throw new InputError(`There is no silence on "${table}". "tablewise status" lists them.`);
@@ -33,10 +33,10 @@ export async function run(table: string, flags: SilenceFlags): Promise<void> {
     return print([`The silence on ${table} has ended.`]);
   }
 
-  const inventory = await list(state, INVENTORY);
-  const matched = inventory.filter(({ name }) => matchesAny([table], name)).length;
-  if (matched === 0 && inventory.length > 0)
-    throw new InputError(`The stack watches no table that matches "${table}".`);
+  const { bodies: inventory, unreadable } = await list(state, INVENTORY);
+  const names = new Set([...inventory.map(({ name }) => name), ...unreadable.map(({ id }) => id)]);
+  const matched = [...names].filter((name) => matchesAny([table], name)).length;
+  if (matched === 0 && names.size > 0) throw new InputError(`The stack watches no table that matches "${table}".`);
   const untilMs = nowMs + (flags.for ?? 0);
   await put(state, MUTES, table, { table, fromMs: running?.fromMs ?? nowMs, untilMs, comment: flags.comment }, nowMs);
   print([

@@ -98,15 +98,12 @@ export async function deployStack(flags: LifecycleFlags): Promise<void> {
   print([
     `${stackName(stage)} is deployed in ${session.region}, and reads ${plural(streams.length, 'stream')}.`,
     `Alerts go to ${topicArn}${slackParameter ? ' and to Slack' : ''}.`,
-    email.length > 0
-      ? 'Each email address must confirm its subscription before it gets any.'
-      : 'The alarms that say when tablewise itself is broken go only to that topic: subscribe to it, or set alerts.email.',
+    ...(email.length > 0 ? ['Each email address must confirm its subscription before it gets any.'] : []),
     ...(isHeard
       ? []
       : [
           'Nobody hears them until you subscribe to that topic, set alerts.email, or deploy with TABLEWISE_SLACK_WEBHOOK set.',
         ]),
-    'After a first deployment the alarm for a stopped watch can fire once, and clears with the first run.',
     'Check the destinations with: tablewise doctor --send-test',
   ]);
 }

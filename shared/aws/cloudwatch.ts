@@ -10,6 +10,7 @@ import { chunks, getOrAdd, groupBy } from '../base/lists.ts';
 import { minutesIn, type Span } from '../base/time.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
 import { isGauge, layerOf, type Series, type TableMetrics, throttleMetric } from '../model/metrics.ts';
+import type { InsightsAnswer, Throttler } from '../monitor/insights.ts';
 import { allPages, rethrowIfFatal } from './clients.ts';
 
 const NAMESPACE = 'AWS/DynamoDB';
@@ -87,8 +88,10 @@ async function readBatch(
   batch: MetricQuery[],
   span: Span,
   periodMinutes: number,
+  isOutOfTime: () => boolean,
 ): Promise<Series[]> {
   try {
+    if (isOutOfTime()) throw new Error('there was no time left to ask');
     const { replies } = await getMetricData(
       client,
       batch.map((query, id) => statQuery(query, id, periodMinutes)),
@@ -114,22 +117,18 @@ export async function readSeries(
   queries: readonly MetricQuery[],
   span: Span,
   periodMinutes = 1,
+  isOutOfTime = (): boolean => false,
 ): Promise<Map<string, TableMetrics>> {
   // Each call is sized to fit in one page, which keeps the points that are asked for at once within bounds.
   const size = Math.max(1, Math.min(MAX_QUERIES, Math.floor(MAX_POINTS / Math.ceil(minutesIn(span) / periodMinutes))));
   const series = (
-    await pMap(chunks(queries, size), (batch) => readBatch(client, batch, span, periodMinutes), { concurrency: 4 })
+    await pMap(chunks(queries, size), (batch) => readBatch(client, batch, span, periodMinutes, isOutOfTime), {
+      concurrency: 4,
+    })
   ).flat();
   const byTable = new Map<string, TableMetrics>();
   for (const [i, { table }] of queries.entries()) getOrAdd(byTable, table, () => []).push(series[i]);
   return byTable;
-}
-
-export interface Throttler {
-  table: string;
-  index: string | null;
-  operation: Operation;
-  points: [atMs: number, events: number][];
 }
 
 async function askInsights(
@@ -137,7 +136,7 @@ async function askInsights(
   operation: Operation,
   ofIndexes: boolean,
   span: Span,
-): Promise<{ found: Throttler[]; problem?: string }> {
+): Promise<InsightsAnswer> {
   const dimensions = ofIndexes ? 'TableName, GlobalSecondaryIndexName' : 'TableName';
   const Expression = `SELECT SUM(${throttleMetric(operation)}) FROM SCHEMA("${NAMESPACE}", ${dimensions}) GROUP BY ${dimensions} ORDER BY SUM() DESC LIMIT ${MAX_INSIGHTS_SERIES}`;
   try {
@@ -167,11 +166,8 @@ async function askInsights(
   }
 }
 
-/** Finds who throttles in a whole Region with four Metrics Insights queries. With a `problem`, the list is incomplete. */
-export async function findThrottlers(
-  client: CloudWatchClient,
-  span: Span,
-): Promise<{ found: Throttler[]; problem?: string }> {
+/** Finds who throttles in a whole Region with four Metrics Insights queries. */
+export async function findThrottlers(client: CloudWatchClient, span: Span): Promise<InsightsAnswer> {
   const answers = await Promise.all(
     OPERATIONS.flatMap((operation) =>
       [false, true].map((ofIndexes) => askInsights(client, operation, ofIndexes, span)),

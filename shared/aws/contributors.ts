@@ -1,20 +1,19 @@
 import { GetInsightRuleReportCommand } from '@aws-sdk/client-cloudwatch';
 import { DescribeContributorInsightsCommand } from '@aws-sdk/client-dynamodb';
 import type { Span } from '../base/time.ts';
+import type { Contributors } from '../diagnosis/throttle-findings.ts';
+import type { Labeller } from '../heat/key-id.ts';
+import type { TableInfo } from '../model/table.ts';
 import type { Clients } from './clients.ts';
 
-export interface ThrottledKey {
-  value: string;
-  points: [atMs: number, events: number][];
-}
-
-/** The most throttled partition keys of a table or GSI, or null when Contributor Insights is off for it. */
-export async function throttledKeys(
+/** The most throttled partition keys of a table or GSI. */
+export async function contributorsOf(
   clients: Clients<'dynamodb' | 'cloudWatch'>,
-  table: string,
+  { name: table, info }: { name: string; info: TableInfo | null },
   index: string | null,
   span: Span,
-): Promise<ThrottledKey[] | null> {
+  label: Labeller,
+): Promise<Contributors> {
   const described = await clients.dynamodb.send(
     new DescribeContributorInsightsCommand({ TableName: table, IndexName: index ?? undefined }),
   );
@@ -22,13 +21,16 @@ export async function throttledKeys(
   const RuleName = described.ContributorInsightsRuleList?.find((name) =>
     name.startsWith('DynamoDBContributorInsights-PKT-'),
   );
-  if (described.ContributorInsightsStatus !== 'ENABLED' || !RuleName) return null;
+  if (described.ContributorInsightsStatus !== 'ENABLED' || !RuleName) return { index, status: 'off', keys: [] };
   const times = { StartTime: new Date(span.fromMs), EndTime: new Date(span.untilMs), Period: 60 };
-  const { Contributors = [] } = await clients.cloudWatch.send(
+  const { Contributors: found = [] } = await clients.cloudWatch.send(
     new GetInsightRuleReportCommand({ RuleName, ...times, MaxContributorCount: 5, OrderBy: 'Sum' }),
   );
-  return Contributors.map(({ Keys = [], Datapoints = [] }) => ({
-    value: Keys.join(' '),
+  const schema = index === null ? info : info?.indexes.find(({ name }) => name === index);
+  const attribute = schema?.partitionKey.join('+') ?? 'partition key';
+  const keys = found.map(({ Keys = [], Datapoints = [] }): Contributors['keys'][0] => ({
+    key: { [attribute]: label(Keys.join(' ')) },
     points: Datapoints.map(({ Timestamp, ApproximateValue = 0 }) => [Timestamp?.getTime() ?? 0, ApproximateValue]),
   }));
+  return { index, status: 'on', keys };
 }

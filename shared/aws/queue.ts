@@ -1,4 +1,4 @@
-import { SendMessageBatchCommand } from '@aws-sdk/client-sqs';
+import { SendMessageBatchCommand, SendMessageCommand } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
 import { chunks } from '../base/lists.ts';
 import type { Clients } from './clients.ts';
@@ -15,4 +15,13 @@ export async function queueTables(
     return Successful.map(({ Id }) => batch[Number(Id)]);
   };
   return (await pMap(chunks(tables, 10), send, { concurrency: 4 })).flat();
+}
+
+export async function queueLater(
+  { sqs }: Clients<'sqs'>,
+  QueueUrl: string,
+  body: object,
+  DelaySeconds: number,
+): Promise<void> {
+  await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody: JSON.stringify(body), DelaySeconds }));
 }

@@ -12,13 +12,27 @@ export const wholeLabel: Labeller = (value) => value;
 export const shortLabel: Labeller = (value) =>
   value.length <= MAX_LABEL_LENGTH ? value : `${clip(value, MAX_LABEL_LENGTH - 16)}${hashText(value)}`;
 
-/** Keeps 40 bits of a hash: enough to tell keys apart, and to check a suspect against. */
-export const redactedLabel: Labeller = (value) => `redacted-${hashText(value).slice(0, 10)}`;
+export const REDACTED_LABEL = /redacted-[0-9a-f]{12}/;
+const REDACTED = new RegExp(`^${REDACTED_LABEL.source}$`);
+// A label that was cut, or hidden by the first release, already holds the start of its value's hash.
+const HASHED = /^redacted-([0-9a-f]{10})$|^.{82,83}…([0-9a-f]{10})[0-9a-f]{6}$/s;
+
+/**
+ * Hides a value, or any label of it, behind a signature that only the holder of the secret can make: enough to tell
+ * keys apart, and no way to confirm a guess. A label that is already hidden stays as it is.
+ */
+export const redactor =
+  (signInHex: (text: string) => string): Labeller =>
+  (label) => {
+    if (REDACTED.test(label)) return label;
+    const [, hidden, cut] = HASHED.exec(label) ?? [];
+    return `redacted-${signInHex(hidden ?? cut ?? hashText(label).slice(0, 10)).slice(0, 12)}`;
+  };
 
 /** Joins a label to the id of the labels after it. The length prefix lets a label hold any character. */
 export const joinId = (label: string, rest: string): string => `${label.length}:${label}${rest}`;
 
-export function keyOfId(attributes: readonly string[], id: string): Record<string, string> {
+export function labelsOfId(length: number, id: string): string[] {
   let rest = id;
   const takeLabel = (): string => {
     const start = rest.indexOf(':') + 1;
@@ -27,5 +41,8 @@ export function keyOfId(attributes: readonly string[], id: string): Record<strin
     rest = rest.slice(end);
     return label;
   };
-  return Object.fromEntries(attributes.map((name, i) => [name, i < attributes.length - 1 ? takeLabel() : rest]));
+  return Array.from({ length }, (_, i) => (i < length - 1 ? takeLabel() : rest));
 }
+
+export const keyOfId = (attributes: readonly string[], id: string): Record<string, string> =>
+  Object.fromEntries(labelsOfId(attributes.length, id).map((label, i) => [attributes[i], label]));

@@ -1,14 +1,17 @@
 // One shard's tumbling window, as the stream function carries it from batch to batch.
 
-import { getOrAdd, groupBy } from '../base/lists.ts';
+import { getOrAdd } from '../base/lists.ts';
 import { InvalidItemError, type Item } from '../formulas/attribute.ts';
 import { compareSequences, parseChange } from './change.ts';
+import type { Labeller } from './key-id.ts';
 import { type Layout, trackName } from './layout.ts';
 import { priceChange } from './load.ts';
 import { packWithin, pruneWindow, unpackWindow, type WindowSummary } from './summary.ts';
-import { addLoad, emptyWindow, type HeatWindow, minuteOf } from './window.ts';
+import { addLoad, emptyWindow, type HeatWindow, minuteOf, relabelled } from './window.ts';
 
-const SKETCH_KEYS = 1024;
+// While a batch is counted. A sketch that holds a whole batch evicts once, which keeps its error bound tight.
+const BATCH_KEYS = 48_000;
+const LEAST_SKETCH_KEYS = 1024;
 // In base64 this stays under 256 KB even if it does not compress.
 const STATE_BUDGET_BYTES = 180 * 1024;
 const SUMMARY_BUDGET_BYTES = 30 * 1024;
@@ -74,7 +77,7 @@ export function addBatch(
       const minuteMs = minuteOf(change.atMs);
       addLoad(
         getOrAdd(windows, minuteMs, () => emptyWindow(layout.tracks, minuteMs, shardId)),
-        SKETCH_KEYS,
+        Math.max(LEAST_SKETCH_KEYS, Math.floor(BATCH_KEYS / layout.tracks.length)),
         load,
         change.atMs,
       );
@@ -91,23 +94,29 @@ export function addBatch(
   };
 }
 
-/** The windows as they are stored: only the keys that could matter. */
-export function finishedWindows(state: ShardState, warningUnitsPerSecond: number): WindowSummary[] {
+/** The windows as they are stored: only the keys that could matter, under `redact` if that is given. */
+export function finishedWindows(
+  state: ShardState,
+  warningUnitsPerSecond: number,
+  redact: Labeller | null,
+): WindowSummary[] {
   const windows = state.windows.filter(({ minuteMs }) => minuteMs !== null).map(unpackWindow);
   for (const window of windows) pruneWindow(window, warningUnitsPerSecond, HEAVIEST_KEPT);
-  return packWithin(windows, SUMMARY_BUDGET_BYTES, false);
+  return packWithin(
+    redact ? windows.map((window) => relabelled(window, redact)) : windows,
+    SUMMARY_BUDGET_BYTES,
+    false,
+  );
 }
 
-/** Should two invocations ever summarise the same records under different keys, only the earlier summary counts. */
-export function withoutOverlaps(summaries: readonly ShardSummary[]): ShardSummary[] {
-  return [...groupBy(summaries, ({ streamArn, shardId }) => `${streamArn} ${shardId}`).values()].flatMap((ofShard) => {
-    let covered = '';
-    return ofShard
-      .sort((a, b) => compareSequences(a.firstSequence, b.firstSequence))
-      .filter(({ firstSequence, highestSequence }) => {
-        const isNew = compareSequences(firstSequence, covered) > 0;
-        if (isNew) covered = highestSequence;
-        return isNew;
-      });
-  });
+/** Should two invocations ever summarise the same records of a shard under different keys, only the earlier counts. */
+export function withoutOverlaps(ofOneShard: readonly ShardSummary[]): ShardSummary[] {
+  let covered = '';
+  return ofOneShard
+    .toSorted((a, b) => compareSequences(a.firstSequence, b.firstSequence))
+    .filter(({ firstSequence, highestSequence }) => {
+      const isNew = compareSequences(firstSequence, covered) > 0;
+      if (isNew) covered = highestSequence;
+      return isNew;
+    });
 }

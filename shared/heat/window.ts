@@ -1,5 +1,6 @@
 import { groupBy, sum } from '../base/lists.ts';
 import { floorTo, MINUTE_MS } from '../base/time.ts';
+import { joinId, type Labeller, labelsOfId } from './key-id.ts';
 import { type Track, trackName } from './layout.ts';
 import type { Load } from './load.ts';
 import { addToSecond, combineSeconds, type SparseSeconds } from './seconds.ts';
@@ -62,3 +63,16 @@ export const mergeWindows = (parts: readonly HeatWindow[]): HeatWindow =>
         seconds: combineSeconds(parts.map(({ seconds }) => seconds)),
         tracked: mergeTracked(parts.flatMap(({ tracked }) => tracked)),
       };
+
+/** Two labels of one value become one entry. */
+export function relabelled(window: HeatWindow, label: Labeller): HeatWindow {
+  const tracked = window.tracked.map(({ track, sketch }) => {
+    const parts = Array.from(sketch.entries, ([id, entry]): Sketch => {
+      const labels = labelsOfId(track.attributes.length, id).map(label);
+      const entries = new Map([[labels.reduceRight((rest, one) => joinId(one, rest)), entry]]);
+      return { ...emptySketch(), entries };
+    });
+    return { track, sketch: { ...sketch, entries: mergeSketches(parts).entries } };
+  });
+  return { ...window, tracked };
+}

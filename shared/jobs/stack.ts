@@ -14,7 +14,9 @@ export interface Deployment extends StackTopics {
   streams: ListedStream[];
   stateTable: string;
   adviceQueueUrl: string;
+  relayQueueUrl: string;
   streamFunction: string;
+  heatFunction: string;
 }
 
 /** Log lines hold counts and names, never an item or a key. */
@@ -27,7 +29,9 @@ export interface Log {
 export interface Job<Names extends keyof Clients> extends Deployment {
   clients: Clients<Names | 'dynamodb'>;
   state: StateTable;
+  /** When the invocation began. */
   nowMs: number;
+  elapsedMs: () => number;
   /** Unique to this invocation. */
   runId: string;
   log: Log;

@@ -2,17 +2,17 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import type { DynamoDBStreamEvent, KinesisStreamTumblingWindowEvent } from 'aws-lambda';
 import { describeTable } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
-import { hashText } from '../base/hash.ts';
 import { unique } from '../base/lists.ts';
-import { isoTime, MINUTE_MS } from '../base/time.ts';
+import { MINUTE_MS } from '../base/time.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { compareSequences } from '../heat/change.ts';
-import { redactedLabel, shortLabel } from '../heat/key-id.ts';
+import { shortLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout } from '../heat/layout.ts';
 import { addBatch, finishedWindows, type ShardState, stateAfter } from '../heat/shard-window.ts';
 import { type TableInfo, tableOfArn } from '../model/table.ts';
-import { SUMMARIES } from '../store/collections.ts';
-import { listByPrefix, put } from '../store/state-table.ts';
+import { deploymentRedactor } from '../store/secret.ts';
+import { windowStateV1 } from '../store/shapes/summary.ts';
+import { putSummary, summariesOfWindow } from '../store/summaries.ts';
 import type { Job } from './stack.ts';
 
 /** The package types a tumbling window for Kinesis only, and without the shard. */
@@ -38,6 +38,32 @@ async function cachedDescription(job: Job<never>, cache: DescriptionCache, table
   return cache.get(table)?.info ?? null;
 }
 
+/** A state that cannot be read costs the window its earlier batches. Failing would cost the shard a day. */
+function carriedState(job: Job<never>, { state, shardId }: WindowedStreamEvent): ShardState | null {
+  if (!state?.v1) return null;
+  try {
+    return windowStateV1.parse(JSON.parse(gunzipSync(Buffer.from(state.v1, 'base64')).toString()));
+  } catch {
+    job.log.warn("A window's state could not be read, so its minute is undercounted", { shardId });
+    return null;
+  }
+}
+
+/** A window that ended early goes on with an empty state, and may then be sent records that it has summarised. */
+async function resumedState(
+  job: Job<never>,
+  { eventSourceARN, shardId }: WindowedStreamEvent,
+  startMs: number,
+): Promise<ShardState> {
+  const stored = await summariesOfWindow(job.state, { streamArn: eventSourceARN, shardId }, startMs);
+  return stateAfter(
+    stored
+      .map(({ highestSequence }) => highestSequence)
+      .sort(compareSequences)
+      .at(-1) ?? '',
+  );
+}
+
 /** Adds a batch to its shard's window, and stores the window's summary when it ends. */
 export async function summariseStream(
   job: Job<never>,
@@ -52,29 +78,13 @@ export async function summariseStream(
     );
   if (!event.state?.v1 && records.length === 0) return { state: {} };
   const windowStartMs = Date.parse(event.window.start);
-  const spreadBy = `${hashText(streamArn)}#${shardId}`;
-  const prefix = `${isoTime(windowStartMs)}#${spreadBy}#`;
-
-  // A window that ended early goes on with an empty state, and may then be sent records that it has summarised.
-  const resumed = async (): Promise<ShardState> => {
-    const stored = await listByPrefix(job.state, SUMMARIES, { id: prefix, spreadBy });
-    return stateAfter(
-      stored
-        .map(({ highestSequence }) => highestSequence)
-        .sort(compareSequences)
-        .at(-1) ?? '',
-    );
-  };
-  const earlier: ShardState = event.state?.v1
-    ? JSON.parse(gunzipSync(Buffer.from(event.state.v1, 'base64')).toString())
-    : await resumed();
+  const earlier = carriedState(job, event) ?? (await resumedState(job, event, windowStartMs));
   const { thresholds, redactKeys } = settingsFor(job.config, table);
-  const label = redactKeys ? redactedLabel : shortLabel;
   const info = await cachedDescription(job, cache, table);
   const { state, rejections } = addBatch(earlier, {
     shardId,
     records,
-    layoutFor: (keys) => (info ? describedLayout(info, label) : inferredLayout(keys, label)),
+    layoutFor: (keys) => (info ? describedLayout(info, shortLabel) : inferredLayout(keys, shortLabel)),
   });
   if (rejections.length > 0)
     job.log.warn('Skipped malformed records', {
@@ -89,6 +99,7 @@ export async function summariseStream(
   }
   const { firstSequence, highestSequence } = state;
   if (firstSequence !== null) {
+    const redact = redactKeys ? await deploymentRedactor(job.state, job.nowMs) : null;
     const summary = {
       table,
       streamArn,
@@ -96,9 +107,9 @@ export async function summariseStream(
       windowStartMs,
       firstSequence,
       highestSequence,
-      windows: finishedWindows(state, thresholds.warningUnitsPerSecond),
+      windows: finishedWindows(state, thresholds.warningUnitsPerSecond, redact),
     };
-    await put(job.state, SUMMARIES, { id: prefix + firstSequence, spreadBy }, summary, job.nowMs);
+    await putSummary(job.state, summary, job.nowMs);
   }
   return { state: {} };
 }

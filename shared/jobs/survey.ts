@@ -1,4 +1,5 @@
 // Hourly: discovers tables, notes mode switches, checks for mismatches and queues the daily advice.
+
 import pMap from 'p-map';
 import { knownSwitches } from '../advice/verdict.ts';
 import { readSeries } from '../aws/cloudwatch.ts';
@@ -19,15 +20,14 @@ import { type Finding, type FindingKind, worstPerSubject } from '../model/findin
 import { consumedMetric, type TableMetrics, throttleMetric } from '../model/metrics.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
-import { ADVICE, INVENTORY, type InventoryEntry, LATEST, SURVEY_RUN, type SurveyRun } from '../store/collections.ts';
+import { blankEntry, type InventoryEntry, SURVEY_SPAN_MS, type SurveyRun } from '../monitor/fleet.ts';
+import { ADVICE, INVENTORY, LATEST, SURVEY_RUN } from '../store/collections.ts';
 import { list, put, remove } from '../store/state-table.ts';
 import { discoverTables } from './discover.ts';
 import type { Job } from './stack.ts';
 
 type SurveyJob = Job<'cloudWatch' | 'scaling' | 'lambda' | 'sqs'>;
 
-// An hour, and enough more for late points and for a 15-minute peak that straddles two runs.
-const SPAN_MS = 80 * MINUTE_MS;
 // The 15 minutes of a sustained load, and three that may still be filling.
 const LATEST_MS = 18 * MINUTE_MS;
 // Half an hour short of a day, so that the hourly schedule's jitter cannot push advice back by a run.
@@ -117,7 +117,7 @@ async function gather(
   attempt: <T>(what: string, action: Promise<T>) => Promise<T | null>,
 ): Promise<Gathered> {
   const untilMs = floorTo(job.nowMs, MINUTE_MS);
-  const span = { fromMs: untilMs - SPAN_MS, untilMs };
+  const span = { fromMs: untilMs - SURVEY_SPAN_MS, untilMs };
   const metricNames = OPERATIONS.flatMap((operation) => [consumedMetric(operation), throttleMetric(operation)]);
   const queries = tables.flatMap(({ name, resources }) =>
     resources.flatMap(({ index }) => metricNames.map((metric) => ({ table: name, index, metric }))),
@@ -165,7 +165,7 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
       problems.push(`${what}: ${messageOf(error)}`);
       return null;
     });
-  const [stored, { tables, failures }] = await Promise.all([
+  const [{ bodies: stored, unreadable }, { tables, failures }] = await Promise.all([
     list(state, INVENTORY),
     discoverTables(job.clients, job.config),
   ]);
@@ -176,19 +176,14 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
     ...infos.map((info) => entryOf(job, info, previous.get(info.name), gathered)),
     ...failures.map(({ name, reason }): InventoryEntry => {
       const others = previous.get(name)?.findings.filter(({ kind }) => kind !== 'metrics-unknown') ?? [];
-      const known = previous.get(name) ?? {
-        name,
-        info: null,
-        scaling: null,
-        switches: [],
-        adviceQueuedAtMs: 0,
-      };
+      const known = previous.get(name) ?? blankEntry(name);
       return { ...known, findings: [...others, blindTo(name, reason, previous.get(name), gathered.span)] };
     }),
   ];
-  const save = (entry: InventoryEntry): Promise<void> => put(state, INVENTORY, entry.name, entry, nowMs);
+  const save = (entry: InventoryEntry): Promise<unknown> =>
+    attempt(`${entry.name} could not be stored`, put(state, INVENTORY, entry.name, entry, nowMs));
   const names = new Set(entries.map(({ name }) => name));
-  const forget = async ({ name }: InventoryEntry): Promise<void> => {
+  const forget = async (name: string): Promise<void> => {
     await remove(state, ADVICE, name);
     await remove(state, INVENTORY, name);
   };
@@ -198,7 +193,7 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
     { concurrency: 10 },
   );
   await pMap(
-    stored.filter(({ name }) => !names.has(name)),
+    [...previous.keys(), ...unreadable.map(({ id }) => id)].filter((name) => !names.has(name)),
     forget,
     { concurrency: 10 },
   );

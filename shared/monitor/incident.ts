@@ -1,11 +1,29 @@
-// The life of an incident, as a pure function of what was seen and the time. Replay and the stack both drive it.
-
+// The life of an incident, as a pure function of what was seen and the time.
 import { hashText } from '../base/hash.ts';
+import { unique } from '../base/lists.ts';
 import { isoTime, type Span } from '../base/time.ts';
-import { type Finding, isAlerting, type Severity, severityRank, stageRank, worstPerSubject } from '../model/finding.ts';
+import {
+  FINDING_STAGES,
+  type Finding,
+  isAlerting,
+  type Severity,
+  severityRank,
+  stageRank,
+  subjectOf,
+  worstPerSubject,
+} from '../model/finding.ts';
 import type { TableRef } from '../model/table.ts';
-
-export type AlertReason = 'opened' | 'worsened' | 'reminded' | 'recovered' | 'deleted';
+import {
+  type AlertReason,
+  type Look,
+  newStory,
+  type Story,
+  type Totals,
+  totalsOf,
+  withEvents,
+  withMinutes,
+} from './story.ts';
+import { isKnownTrouble, type Trouble, withTroubles } from './troubles.ts';
 
 export interface Incident {
   id: string;
@@ -13,34 +31,49 @@ export interface Incident {
   openedAtMs: number;
   /** The end of the latest minute with a finding. */
   lastBadMs: number;
-  /** The latest unbroken time for which the data was complete. */
+  /** The latest unbroken time for which the throttles are known. */
   known: Span | null;
   /** What is not yet known to have stopped, worst first. A subject is here once for each severity, so that it can calm down. */
   active: Finding[];
   /** The worst of the whole incident. */
   evidence: Finding[];
-  /** What people were last told, or null while they have been told nothing. */
-  announced: { atMs: number; severity: Severity; stage: number } | null;
+  troubles: Trouble[];
+  story: Story;
+  /** What people were last told, or null while they have been told nothing. `named` has the lines whose key they know. */
+  announced: { atMs: number; severity: Severity; stage: number; named: string[] } | null;
+  /** The destinations that it has been routed to. */
+  told: string[];
   closed: { atMs: number; reason: 'recovered' | 'deleted' } | null;
 }
 
+/** What is remembered of a closed incident, so that its minutes cannot reopen it. */
+export type Settled = Pick<Incident, 'id' | 'troubles'>;
+
 export interface Alert {
   atMs: number;
+  /** Only in a late alert: when it would have gone out, had nothing failed. */
+  dueAtMs?: number;
   reason: AlertReason;
   severity: Severity;
   incidentId: string;
   table: TableRef;
   openedAtMs: number;
+  beganMs: number;
   lastBadMs: number;
+  totals: Totals | null;
+  areTotalsPartial: boolean;
   findings: Finding[];
 }
 
 export interface Observation {
   table: TableRef;
   findings: readonly Finding[];
-  /** The time for which the data is complete. Null when some of it could not be read, which is never a recovery. */
+  look: Look;
+  /** The time for which the throttles are complete. Null when some could not be read, which is never a recovery. */
   known: Span | null;
-  isDeleted?: boolean;
+  /** The same for the stream. */
+  heatKnown: Span;
+  settled: readonly Settled[];
 }
 
 export interface LifecycleRules {
@@ -49,13 +82,14 @@ export interface LifecycleRules {
   isSilenced: (atMs: number) => boolean;
 }
 
-/** `quiet` says why nothing is sent. */
-export type Decision = { incident: Incident | null } & (
-  | { alert: Alert; quiet?: undefined }
-  | { alert?: undefined; quiet: 'healthy' | 'unchanged' | 'silenced' }
-);
+export interface Decision {
+  incident: Incident | null;
+  alert?: Alert;
+}
 
 const MAX_FINDINGS = 12;
+
+export const isHeat = ({ kind }: Finding): boolean => FINDING_STAGES[kind] === 'heat';
 
 const alertOf = (incident: Incident, reason: AlertReason, findings: Finding[], atMs: number): Alert => ({
   atMs,
@@ -64,24 +98,32 @@ const alertOf = (incident: Incident, reason: AlertReason, findings: Finding[], a
   incidentId: incident.id,
   table: incident.table,
   openedAtMs: incident.openedAtMs,
+  beganMs: incident.story.beganMs,
   lastBadMs: incident.lastBadMs,
+  totals: totalsOf(incident.story),
+  areTotalsPartial: incident.story.isPartial,
   findings,
 });
 
 /** The id comes from the evidence and not from the clock, so that a rerun or a replay gives the same one. */
-function openIncident(table: TableRef, findings: Finding[], nowMs: number): Incident {
-  const firstMs = findings.reduce((earliest, { fromMs }) => Math.min(earliest, fromMs), nowMs);
-  const stamp = isoTime(firstMs).slice(0, 16).replace(/\D/g, '');
-  const id = `${stamp}-${hashText(table.account ?? '', table.region ?? '', table.name).slice(0, 8)}`;
+function openIncident({ table, settled }: Observation, findings: Finding[], nowMs: number): Incident {
+  const beganMs = Math.min(nowMs, ...findings.map(({ fromMs }) => fromMs));
+  const stamp = isoTime(beganMs).slice(0, 16).replace(/\D/g, '');
+  const name = `${stamp}-${hashText(table.account ?? '', table.region ?? '', table.name).slice(0, 8)}`;
+  // A subscriber that has seen an id close must never see it open again.
+  const taken = settled.filter(({ id }) => id.startsWith(name)).length;
   return {
-    id,
+    id: taken > 0 ? `${name}-${taken + 1}` : name,
     table,
     openedAtMs: nowMs,
     lastBadMs: 0,
     known: null,
     active: [],
     evidence: [],
+    troubles: [],
+    story: newStory(beganMs),
     announced: null,
+    told: [],
     closed: null,
   };
 }
@@ -91,78 +133,105 @@ function extendKnown(known: Span | null, seen: Span | null): Span | null {
   return seen.fromMs <= known.untilMs ? { fromMs: known.fromMs, untilMs: Math.max(known.untilMs, seen.untilMs) } : seen;
 }
 
-function observe(
-  incident: Incident,
-  findings: Finding[],
-  seen: Span | null,
-  { recoverAfter }: LifecycleRules,
-): Incident {
-  const known = extendKnown(incident.known, seen);
-  const hasStopped = ({ untilMs }: Finding): boolean =>
-    !!known && known.untilMs - Math.max(known.fromMs, untilMs) >= recoverAfter;
+/** As `worstPerSubject`, except that throttling whose key has become known is not told as it was before that. */
+function merged(findings: readonly Finding[]): Finding[] {
+  return worstPerSubject(findings).map((worst) => {
+    if (worst.key) return worst;
+    const [named] = worstPerSubject(findings.filter((one) => one.key && subjectOf(one) === subjectOf(worst)));
+    const { severity, fromMs, untilMs, peakThrottlesPerMinute } = worst;
+    return named ? { ...named, severity, fromMs, untilMs, peakThrottlesPerMinute } : worst;
+  });
+}
+
+const levelOf = (finding: Finding): string => finding.severity + subjectOf(finding);
+
+/** A finding counts the throttles of the minutes that one look covers. In a whole incident, the totals replace that. */
+const withoutCount = (finding: Finding): Finding => ({
+  ...finding,
+  evidence: finding.evidence.map((line) => line.replace(/^Measured: \S+ throttles in .*?Z\. The/, 'Measured: the')),
+});
+
+function observe(incident: Incident, findings: Finding[], seen: Observation, recoverAfter: number): Incident {
+  const known = extendKnown(incident.known, seen.known);
+  // What is read late is announced before it can count as over.
+  const fresh = new Set(findings.filter((finding) => !isKnownTrouble(incident.troubles, finding)).map(levelOf));
+  const isCleanSince = (sinceMs: number, span: Span | null): boolean =>
+    !!span && span.untilMs - Math.max(span.fromMs, sinceMs) >= recoverAfter;
+  const hasStopped = (finding: Finding): boolean =>
+    !fresh.has(levelOf(finding)) &&
+    isCleanSince(finding.untilMs, known) &&
+    (!isHeat(finding) || isCleanSince(finding.untilMs, seen.heatKnown));
+  const lastBadMs = Math.max(incident.lastBadMs, ...findings.map(({ untilMs }) => untilMs));
+  const active = (['critical', 'warning'] as const)
+    .flatMap((level) => merged([...incident.active, ...findings].filter(({ severity }) => severity === level)))
+    .filter((finding) => !hasStopped(finding));
+  // The latest finding is kept with the worst ones, or a key that has just turned hot could not hold the incident open.
+  const latest = active.find(({ untilMs }) => untilMs === lastBadMs);
+  const evidence = merged([...incident.evidence, ...findings.map(withoutCount)]).slice(0, MAX_FINDINGS);
+  const before = new Set(incident.evidence.map(levelOf));
+  const found = evidence
+    .filter((finding) => !before.has(levelOf(finding)))
+    .map((finding) => {
+      const { severity, title } = finding;
+      const isRise = incident.evidence.some((one) => subjectOf(one) === subjectOf(finding));
+      return { atMs: isRise ? finding.untilMs : finding.fromMs, event: 'found' as const, severity, title, to: [] };
+    });
   return {
     ...incident,
     known,
-    lastBadMs: findings.reduce((latest, { untilMs }) => Math.max(latest, untilMs), incident.lastBadMs),
-    active: (['critical', 'warning'] as const)
-      .flatMap((level) =>
-        worstPerSubject([...incident.active, ...findings].filter(({ severity }) => severity === level)),
-      )
-      .filter((finding) => !hasStopped(finding)),
-    evidence: worstPerSubject([...incident.evidence, ...findings]).slice(0, MAX_FINDINGS),
+    lastBadMs,
+    active: active.filter((finding, i) => i < MAX_FINDINGS || finding === latest),
+    evidence,
+    troubles: withTroubles(incident.troubles, findings),
+    story: withEvents(withMinutes(incident.story, findings, seen.look), found),
   };
 }
 
-/** The latest finding is kept with the worst ones, or a key that has just turned hot could not hold the incident open. */
-function bounded(incident: Incident): Incident {
-  const latest = incident.active.find(({ untilMs }) => untilMs === incident.lastBadMs);
-  return { ...incident, active: incident.active.filter((finding, i) => i < MAX_FINDINGS || finding === latest) };
-}
-
-function close(incident: Incident, reason: 'recovered' | 'deleted', nowMs: number): Decision {
+export function closeIncident(incident: Incident, reason: 'recovered' | 'deleted', nowMs: number): Decision {
   const closed = { ...incident, active: [], closed: { atMs: nowMs, reason } };
   // An end is announced exactly when the beginning was, so that no subscriber is left with an open alert.
   return incident.announced
     ? { incident: closed, alert: alertOf(closed, reason, closed.evidence, nowMs) }
-    : { incident: closed, quiet: 'silenced' };
+    : { incident: closed };
 }
+
+/** The table or GSI, and the operation, of each finding that has a key. */
+export const namedLines = (findings: readonly Finding[]): string[] =>
+  unique(findings.filter(({ key }) => key).map(({ index, operation }) => `${index ?? ''} ${operation}`));
 
 function announce(incident: Incident, nowMs: number, rules: LifecycleRules): Decision {
   // What happened only under a silence is not news once the silence ends.
   const audible = rules.isSilenced(nowMs)
     ? []
     : incident.active.filter(({ untilMs }) => !rules.isSilenced(untilMs - 1));
-  if (audible.length === 0) return { incident, quiet: 'silenced' };
-  const level = { severity: audible[0].severity, stage: Math.max(...audible.map(stageRank)) };
-  const send = (reason: AlertReason): Decision => ({
-    incident: { ...incident, announced: { atMs: nowMs, ...level } },
-    alert: alertOf(incident, reason, worstPerSubject(audible), nowMs),
-  });
+  if (audible.length === 0) return { incident };
   const { announced } = incident;
+  const level = { severity: audible[0].severity, stage: Math.max(...audible.map(stageRank)) };
+  const named = unique([...(announced?.named ?? []), ...namedLines(audible)]);
+  const send = (reason: AlertReason): Decision => ({
+    incident: { ...incident, announced: { atMs: nowMs, ...level, named } },
+    alert: alertOf(incident, reason, merged(audible), nowMs),
+  });
   if (!announced) return send('opened');
   if (severityRank(level.severity) > severityRank(announced.severity) || level.stage > announced.stage)
     return send('worsened');
+  const wantsKey = incident.evidence.some(({ kind }) => kind === 'throttling' || kind === 'hot-partition');
+  if (wantsKey && named.length > announced.named.length) return send('identified');
   if (nowMs - announced.atMs >= rules.remindAfter) return send('reminded');
   // A mild finding can hold an incident open for days. Once the worst has stopped, its return must be news again.
-  return { incident: { ...incident, announced: { ...announced, ...level } }, quiet: 'unchanged' };
+  return { incident: { ...incident, announced: { ...announced, ...level } } };
 }
 
-/** `previous` is the table's latest incident, open or closed. Seeing the same findings again changes nothing. */
+/** Seeing the same findings again changes nothing. */
 export function advanceIncident(
-  previous: Incident | null,
+  open: Incident | null,
   seen: Observation,
   nowMs: number,
   rules: LifecycleRules,
 ): Decision {
-  const open = previous?.closed ? null : previous;
-  if (seen.isDeleted) return open ? close(open, 'deleted', nowMs) : { incident: previous, quiet: 'healthy' };
-  const settledMs = previous?.closed ? previous.lastBadMs : 0;
-  const findings = seen.findings.filter((finding) => isAlerting(finding) && finding.untilMs > settledMs);
-  if (!open && findings.length === 0) return { incident: previous, quiet: 'healthy' };
-
-  // Findings that are read late are announced before they can count as over.
-  const incident = bounded(
-    observe(open ?? openIncident(seen.table, findings, nowMs), findings, open ? seen.known : null, rules),
-  );
-  return incident.active.length === 0 ? close(incident, 'recovered', nowMs) : announce(incident, nowMs, rules);
+  const settled = seen.settled.flatMap(({ troubles }) => troubles);
+  const findings = seen.findings.filter((finding) => isAlerting(finding) && !isKnownTrouble(settled, finding));
+  if (!open && findings.length === 0) return { incident: null };
+  const incident = observe(open ?? openIncident(seen, findings, nowMs), findings, seen, rules.recoverAfter);
+  return incident.active.length === 0 ? closeIncident(incident, 'recovered', nowMs) : announce(incident, nowMs, rules);
 }

@@ -5,7 +5,7 @@ import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { InvalidItemError } from '../formulas/attribute.ts';
 import { type Change, parseChange } from '../heat/change.ts';
-import { redactedLabel, wholeLabel } from '../heat/key-id.ts';
+import { type Labeller, wholeLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout, type Layout } from '../heat/layout.ts';
 import { type Load, priceChange } from '../heat/load.ts';
 import { isSameTable, type TableInfo, type TableRef, tableOfArn } from '../model/table.ts';
@@ -42,6 +42,8 @@ export interface RecordingOptions {
   config: Config;
   descriptions: readonly TableInfo[];
   partitionKey?: string;
+  /** For the tables whose keys are to be hidden. */
+  redact: Labeller;
   /** Sees every record that is counted. */
   onChange?: (table: RecordedTable, change: Change, load: Load) => void;
 }
@@ -88,7 +90,7 @@ function newTable({ header, options }: Recording, ref: TableRef, change: Change)
   );
   const info = descriptions.find((description) => isSameTable(description, ref)) ?? descriptions[0] ?? null;
   const { thresholds, redactKeys } = settingsFor(options.config, ref.name);
-  const label = redactKeys ? redactedLabel : wholeLabel;
+  const label = redactKeys ? options.redact : wholeLabel;
   const layout = info ? describedLayout(info, label) : inferredLayout(change.keys, label, options.partitionKey);
   return {
     ref: { name: ref.name, region: ref.region ?? info?.region ?? null, account: ref.account ?? info?.account ?? null },

@@ -9,8 +9,9 @@ import { hasKeyRangeThrottles } from '../diagnosis/assess.ts';
 import { type Heat, isFinding } from '../heat/detect.ts';
 import { detectHeat } from '../heat/fold.ts';
 import { type Finding, subjectOf, worstFirst } from '../model/finding.ts';
-import { dataSpan, type NamedMetrics, type TableMetrics } from '../model/metrics.ts';
-import { isSameTable, type TableRef } from '../model/table.ts';
+import { dataSpan, type NamedMetrics } from '../model/metrics.ts';
+import type { ScalingTarget } from '../model/scaling.ts';
+import { isSameTable, type TableInfo, type TableRef } from '../model/table.ts';
 import type { Alert } from '../monitor/incident.ts';
 import { minutesOf } from './heat-store.ts';
 import { driveIncidents } from './incidents.ts';
@@ -49,18 +50,24 @@ export interface ReplayResult {
 const spanOf = ({ firstMs, lastMs }: RecordedTable): Span | null =>
   lastMs > 0 ? { fromMs: floorTo(firstMs, 1000), untilMs: floorTo(lastMs, 1000) + 1000 } : null;
 
+/** A saved scan also says how the table is set up, which decides the remedy. */
+export type ReplayMetrics = NamedMetrics & { info?: TableInfo | null; scaling?: readonly ScalingTarget[] | null };
+
 function replayTable(
   table: RecordedTable,
-  metrics: TableMetrics,
+  given: ReplayMetrics | undefined,
   recorded: Span | null,
   config: Config,
 ): ReplayedTable {
-  const { ref, info, store } = table;
+  const { ref, store } = table;
+  const { metrics = [], scaling = null } = given ?? {};
+  const info = table.info ?? given?.info ?? null;
   const { thresholds } = settingsFor(config, ref.name);
   const topKeys = heaviestKeys(store, TOP_KEYS);
   const heat = new Map<number, Heat[]>();
   const timelines = new Map<string, Timeline>();
   const notes = new Set<string>();
+  const blindSpots = new Set<string>();
   const suspects = new Map<string, string>();
   for (const [minuteMs, windows] of minutesOf(store)) {
     traceMinute(store, topKeys, minuteMs, windows);
@@ -71,6 +78,7 @@ function replayTable(
     for (const { finding, unitsEachSecond } of hot)
       getOrAdd(timelines, subjectOf(finding), () => new Map()).set(minuteMs, unitsEachSecond);
     for (const note of found.notes) notes.add(note);
+    for (const clause of found.blindSpots) blindSpots.add(clause);
     for (const key of found.suspects) getOrAdd(suspects, Object.keys(key)[0], () => keyLabel(key));
   }
   const [span, metricsSpan] = [spanOf(table), dataSpan(metrics)];
@@ -79,7 +87,7 @@ function replayTable(
       `${ref.name}: the metrics run from ${shortTime(metricsSpan.fromMs)} to ${shortTime(metricsSpan.untilMs)}. Outside that time, throttling is unknown.`,
     );
   }
-  const driven = driveIncidents({ ref, info, metrics, heat, watched: cover(recorded, metricsSpan) }, config);
+  const driven = driveIncidents({ ref, info, scaling, metrics, heat, watched: cover(recorded, metricsSpan) }, config);
   const isExplained = ({ track, key }: TopKey): boolean =>
     driven.findings.some(
       (finding) =>
@@ -101,9 +109,10 @@ function replayTable(
       ([name, key]) =>
         `${key} is hot if "${name}" is the partition key of ${ref.name}, which --partition-key or --table settles`,
     ),
+    ...blindSpots,
     ...tableGaps(table),
   ];
-  for (const gap of gaps.slice(0, suspects.size)) notes.add(`${gap}.`);
+  for (const gap of gaps.slice(0, suspects.size + blindSpots.size)) notes.add(`${gap}.`);
   return {
     ref,
     records,
@@ -119,10 +128,16 @@ function replayTable(
 }
 
 /** A table that has metrics and no records is judged on its throttles alone. */
-function replayMetrics({ name, region, metrics }: NamedMetrics, { options }: Recording): ReplayedTable {
-  const info = options.descriptions.find((description) => description.name === name) ?? null;
+function replayMetrics(
+  { name, region, metrics, scaling = null, info: scanned }: ReplayMetrics,
+  { options }: Recording,
+): ReplayedTable {
+  const info = options.descriptions.find((description) => description.name === name) ?? scanned ?? null;
   const ref = { name, region: region ?? info?.region ?? null, account: info?.account ?? null };
-  const driven = driveIncidents({ ref, info, metrics, heat: new Map(), watched: dataSpan(metrics) }, options.config);
+  const driven = driveIncidents(
+    { ref, info, scaling, metrics, heat: new Map(), watched: dataSpan(metrics) },
+    options.config,
+  );
   const notes = [`${name}: it has metrics but no records, so only its throttles were judged.`, ...driven.notes];
   return {
     ref,
@@ -138,14 +153,19 @@ function replayMetrics({ name, region, metrics }: NamedMetrics, { options }: Rec
   };
 }
 
-export function replay(recording: Recording, metrics: readonly NamedMetrics[] = []): ReplayResult {
+export function replay(recording: Recording, metrics: readonly ReplayMetrics[] = []): ReplayResult {
   const { config } = recording.options;
   const belongs = (named: NamedMetrics, { ref }: RecordedTable): boolean =>
     isSameTable({ ...named, account: null }, ref);
   const recorded = recording.tables.map(spanOf).reduce(cover, null);
   const tables = [
     ...recording.tables.map((table) =>
-      replayTable(table, metrics.find((named) => belongs(named, table))?.metrics ?? [], recorded, config),
+      replayTable(
+        table,
+        metrics.find((named) => belongs(named, table)),
+        recorded,
+        config,
+      ),
     ),
     ...metrics
       .filter((named) => !recording.tables.some((table) => belongs(named, table)))

@@ -8,11 +8,11 @@ import {
   PutItemCommand,
   QueryCommand,
 } from '@aws-sdk/client-dynamodb';
-import { allPages, hasName } from '../aws/clients.ts';
-import { InputError } from '../base/errors.ts';
+import type * as z from 'zod';
+import { hasName } from '../aws/clients.ts';
+import { InputError, parseWith } from '../base/errors.ts';
 import { hashBucket } from '../base/hash.ts';
-
-export const FORMAT_VERSION = 1;
+import { clip, shellCommand } from '../base/text.ts';
 
 export interface StateTable {
   dynamodb: DynamoDBClient;
@@ -25,100 +25,53 @@ export interface Collection<Body> {
   buckets: number;
   /** How long an item outlives its last write; null for ever. */
   keepMs: number | null;
-  /** Never set: it carries the type. */
-  body?: Body;
+  /** One for each format version, from the first. Each gives today's form, and the last is the one written. */
+  shapes: z.ZodType<Body>[];
 }
 
 /** Items with the same `spreadBy` share a partition key, and can be read together. */
 export type Key = string | { id: string; spreadBy: string };
 
-type StoredItem = Record<string, AttributeValue>;
-
-function keyOf({ name, buckets }: Collection<unknown>, key: Key): StoredItem {
-  const { id, spreadBy } = typeof key === 'string' ? { id: key, spreadBy: key } : key;
-  return { pk: { S: `${name}#${hashBucket(spreadBy, buckets)}` }, sk: { S: id } };
+/** An item that fails its shape, or that a later release wrote. */
+export interface Unreadable {
+  pk: string;
+  id: string;
+  isLater: boolean;
+  reason: string;
 }
 
-const stamp = (expiresAtMs: number | null): StoredItem => ({
-  formatVersion: { N: `${FORMAT_VERSION}` },
-  ...(expiresAtMs === null ? {} : { expiresAt: { N: `${Math.ceil(expiresAtMs / 1000)}` } }),
+export interface Found<Body> {
+  bodies: Body[];
+  unreadable: Unreadable[];
+}
+
+type StoredItem = Record<string, AttributeValue>;
+const MAX_BODY_BYTES = 32 * 1024 ** 2;
+
+const partsOf = (key: Key): Exclude<Key, string> => (typeof key === 'string' ? { id: key, spreadBy: key } : key);
+export const bucketOf = ({ buckets }: Collection<unknown>, key: Key): number =>
+  hashBucket(partsOf(key).spreadBy, buckets);
+
+const keyOf = (collection: Collection<unknown>, key: Key): StoredItem => ({
+  pk: { S: `${collection.name}#${bucketOf(collection, key)}` },
+  sk: { S: partsOf(key).id },
 });
 
-function bodyOf<Body>(item: StoredItem): Body {
-  const version = Number(item.formatVersion?.N);
-  if (version !== FORMAT_VERSION)
-    throw new InputError(
-      `The state table has an item of format version ${version}, and this tablewise reads ${FORMAT_VERSION}. Upgrade tablewise.`,
-    );
-  return JSON.parse(gunzipSync(item.body.B as Uint8Array).toString());
-}
+// After a rollback, a later release's item is never overwritten. This release keeps its own beside it.
+const besideId = ({ shapes }: Collection<unknown>, id: string): string => `${id} (format ${shapes.length})`;
+const besideKey = (collection: Collection<unknown>, key: Key): Key => ({
+  ...partsOf(key),
+  id: besideId(collection, partsOf(key).id),
+});
+const BESIDE = / \(format \d+\)$/;
 
-export async function put<Body>(
-  state: StateTable,
-  collection: Collection<Body>,
-  key: Key,
-  body: Body,
-  nowMs: number,
-): Promise<void> {
-  const expiresAtMs = collection.keepMs === null ? null : nowMs + collection.keepMs;
-  const Item = { ...keyOf(collection, key), ...stamp(expiresAtMs), body: { B: gzipSync(JSON.stringify(body)) } };
-  await state.dynamodb.send(new PutItemCommand({ TableName: state.name, Item }));
-}
+const unlessLater = ({ shapes }: Collection<unknown>) => ({
+  ConditionExpression: 'NOT (formatVersion > :version)',
+  ExpressionAttributeValues: { ':version': { N: `${shapes.length}` } },
+});
 
-export async function get<Body>(state: StateTable, collection: Collection<Body>, key: Key): Promise<Body | null> {
-  const { Item } = await state.dynamodb.send(
-    new GetItemCommand({ TableName: state.name, Key: keyOf(collection, key), ConsistentRead: true }),
-  );
-  return Item ? bodyOf(Item) : null;
-}
-
-export async function remove(state: StateTable, collection: Collection<unknown>, key: Key): Promise<void> {
-  await state.dynamodb.send(new DeleteItemCommand({ TableName: state.name, Key: keyOf(collection, key) }));
-}
-
-async function query<Body>(
-  state: StateTable,
-  pk: AttributeValue,
-  sort?: { condition: string; value: string },
-): Promise<Body[]> {
-  const input = {
-    TableName: state.name,
-    ConsistentRead: true,
-    KeyConditionExpression: sort ? `pk = :pk AND ${sort.condition}` : 'pk = :pk',
-    ExpressionAttributeValues: { ':pk': pk, ...(sort ? { ':sk': { S: sort.value } } : {}) },
-  };
-  const items = await allPages(
-    (ExclusiveStartKey?: StoredItem) => state.dynamodb.send(new QueryCommand({ ...input, ExclusiveStartKey })),
-    (page) => page.LastEvaluatedKey,
-    (page) => page.Items,
-  );
-  return items.map((item) => bodyOf(item));
-}
-
-/** The whole collection, or the items whose id sorts at or after `fromId`. */
-export async function list<Body>(
-  state: StateTable,
-  { name, buckets }: Collection<Body>,
-  fromId?: string,
-): Promise<Body[]> {
-  const sort = fromId === undefined ? undefined : { condition: 'sk >= :sk', value: fromId };
-  return (
-    await Promise.all(
-      Array.from({ length: buckets }, (_, bucket) => query<Body>(state, { S: `${name}#${bucket}` }, sort)),
-    )
-  ).flat();
-}
-
-export const listByPrefix = <Body>(
-  state: StateTable,
-  collection: Collection<Body>,
-  prefix: Exclude<Key, string>,
-): Promise<Body[]> =>
-  query(state, keyOf(collection, prefix).pk, { condition: 'begins_with(sk, :sk)', value: prefix.id });
-
-const LEASE_KEY = { pk: { S: 'lease#0' }, sk: { S: 'watch' } };
-
-async function unlessHeld(write: Promise<unknown>): Promise<boolean> {
+/** Whether a conditional write was made. */
+export async function isWritten(write: Promise<unknown>): Promise<boolean> {
   try {
     await write;
     return true;
@@ -128,27 +81,191 @@ async function unlessHeld(write: Promise<unknown>): Promise<boolean> {
   }
 }
 
-/** The holder is in the condition, so that the SDK's retry of a write that did succeed is not refused. */
-export const takeLease = (state: StateTable, holder: string, nowMs: number, untilMs: number): Promise<boolean> =>
-  unlessHeld(
+export const stamp = (version: number, expiresAtMs: number | null): StoredItem => ({
+  formatVersion: { N: `${version}` },
+  ...(expiresAtMs === null ? {} : { expiresAt: { N: `${Math.ceil(expiresAtMs / 1000)}` } }),
+});
+
+/** The reasons name paths and types, never a value, since they go into logs. */
+function decode<Body>({ shapes }: Collection<Body>, items: readonly StoredItem[]): Found<Body> {
+  const found: Found<Body> = { bodies: [], unreadable: [] };
+  for (const item of items) {
+    const version = Number(item.formatVersion?.N);
+    const fail = (reason: string, isLater = false): unknown =>
+      found.unreadable.push({ pk: item.pk.S ?? '', id: item.sk.S ?? '', isLater, reason });
+    if (version > shapes.length)
+      fail(`it has format version ${version}, and this tablewise reads up to ${shapes.length}`, true);
+    else if (!shapes[version - 1]) fail('it has no format version');
+    else {
+      try {
+        const json = gunzipSync(item.body?.B as Uint8Array, { maxOutputLength: MAX_BODY_BYTES }).toString();
+        found.bodies.push(parseWith(shapes[version - 1], JSON.parse(json), 'its body has the wrong shape'));
+      } catch (error) {
+        fail(error instanceof InputError ? clip(error.message, 160) : 'its body is not gzipped JSON');
+      }
+    }
+  }
+  return found;
+}
+
+export function unreadableText({ name }: StateTable, { pk, id, isLater, reason }: Unreadable): string {
+  const key = JSON.stringify({ pk: { S: pk }, sk: { S: id } });
+  const remedy = isLater
+    ? 'Upgrade tablewise.'
+    : `To discard it: ${shellCommand('aws', 'dynamodb', 'delete-item', '--table-name', name, '--key', key)}`;
+  return `The state item ${pk} ${id} cannot be read: ${reason}. ${remedy}`;
+}
+
+const itemOf = <Body>(collection: Collection<Body>, key: Key, body: Body, nowMs: number): StoredItem => ({
+  ...keyOf(collection, key),
+  ...stamp(collection.shapes.length, collection.keepMs === null ? null : nowMs + collection.keepMs),
+  body: { B: gzipSync(JSON.stringify(body)) },
+});
+
+export async function put<Body>(
+  state: StateTable,
+  collection: Collection<Body>,
+  key: Key,
+  body: Body,
+  nowMs: number,
+): Promise<void> {
+  const write = (at: Key): Promise<unknown> =>
     state.dynamodb.send(
       new PutItemCommand({
         TableName: state.name,
-        Item: { ...LEASE_KEY, ...stamp(untilMs), holder: { S: holder }, untilMs: { N: `${untilMs}` } },
-        ConditionExpression: 'attribute_not_exists(pk) OR untilMs <= :now OR holder = :holder',
-        ExpressionAttributeValues: { ':now': { N: `${nowMs}` }, ':holder': { S: holder } },
+        Item: itemOf(collection, at, body, nowMs),
+        ...unlessLater(collection),
+      }),
+    );
+  if (!(await isWritten(write(key)))) await write(besideKey(collection, key));
+}
+
+/** Whether it was absent. */
+export const putIfAbsent = <Body>(
+  state: StateTable,
+  collection: Collection<Body>,
+  key: Key,
+  body: Body,
+  nowMs: number,
+): Promise<boolean> =>
+  isWritten(
+    state.dynamodb.send(
+      new PutItemCommand({
+        TableName: state.name,
+        Item: itemOf(collection, key, body, nowMs),
+        ConditionExpression: 'attribute_not_exists(pk)',
       }),
     ),
   );
 
-export const releaseLease = (state: StateTable, holder: string): Promise<boolean> =>
-  unlessHeld(
+export async function remove(state: StateTable, collection: Collection<unknown>, key: Key): Promise<void> {
+  const erase = (at: Key): Promise<unknown> =>
     state.dynamodb.send(
-      new DeleteItemCommand({
-        TableName: state.name,
-        Key: LEASE_KEY,
-        ConditionExpression: 'holder = :holder',
-        ExpressionAttributeValues: { ':holder': { S: holder } },
-      }),
-    ),
+      new DeleteItemCommand({ TableName: state.name, Key: keyOf(collection, at), ...unlessLater(collection) }),
+    );
+  if (!(await isWritten(erase(key)))) await erase(besideKey(collection, key));
+}
+
+/** At most one body. */
+export async function find<Body>(state: StateTable, collection: Collection<Body>, key: Key): Promise<Found<Body>> {
+  const read = async (at: Key): Promise<Found<Body>> => {
+    const { Item } = await state.dynamodb.send(
+      new GetItemCommand({ TableName: state.name, Key: keyOf(collection, at), ConsistentRead: true }),
+    );
+    return decode(collection, Item ? [Item] : []);
+  };
+  const found = await read(key);
+  return found.unreadable[0]?.isLater ? { ...found, bodies: (await read(besideKey(collection, key))).bodies } : found;
+}
+
+/** Throws if the item is there and cannot be read. */
+export async function get<Body>(state: StateTable, collection: Collection<Body>, key: Key): Promise<Body | null> {
+  const { bodies, unreadable } = await find(state, collection, key);
+  if (bodies.length === 0 && unreadable.length > 0) throw new InputError(unreadableText(state, unreadable[0]));
+  return bodies[0] ?? null;
+}
+
+/** The ids that start with `prefix`, from `prefix + from` on. An inconsistent read costs half as much. */
+export interface Range {
+  prefix: string;
+  from?: string;
+  isConsistent?: boolean;
+}
+
+async function* itemPages(state: StateTable, pk: string, range?: Range): AsyncGenerator<StoredItem[]> {
+  const bounds = range && { ':from': { S: range.prefix + (range.from ?? '') }, ':to': { S: `${range.prefix}\uffff` } };
+  const input = {
+    TableName: state.name,
+    ConsistentRead: range?.isConsistent ?? true,
+    KeyConditionExpression: range ? 'pk = :pk AND sk BETWEEN :from AND :to' : 'pk = :pk',
+    ExpressionAttributeValues: { ':pk': { S: pk }, ...bounds },
+  };
+  let ExclusiveStartKey: StoredItem | undefined;
+  do {
+    const page = await state.dynamodb.send(new QueryCommand({ ...input, ExclusiveStartKey }));
+    yield page.Items ?? [];
+    ExclusiveStartKey = page.LastEvaluatedKey;
+  } while (ExclusiveStartKey);
+}
+
+/** One bucket's items in the order of their ids, decoded one at a time. */
+export async function* scanBucket<Body>(
+  state: StateTable,
+  collection: Collection<Body>,
+  bucket: number,
+  range: Range,
+): AsyncGenerator<Found<Body>> {
+  for await (const items of itemPages(state, `${collection.name}#${bucket}`, range))
+    for (const item of items) yield decode(collection, [item]);
+}
+
+export async function listBucket<Body>(
+  state: StateTable,
+  collection: Collection<Body>,
+  bucket: number,
+  range?: Range,
+): Promise<Found<Body>> {
+  const items: StoredItem[] = [];
+  for await (const page of itemPages(state, `${collection.name}#${bucket}`, range)) items.push(...page);
+  const later = items.filter(({ formatVersion }) => Number(formatVersion?.N) > collection.shapes.length);
+  const inUse = new Set(later.map(({ sk }) => besideId(collection, sk.S ?? '')));
+  return decode(
+    collection,
+    items.filter(({ sk: { S: id = '' } }) => !BESIDE.test(id) || inUse.has(id)),
   );
+}
+
+export interface Listing<Body> extends Found<Body> {
+  /** The buckets that could not be read, with the error of each. */
+  failures: Map<number, unknown>;
+}
+
+/** As much of a collection as can be read. */
+export async function listPartly<Body>(
+  state: StateTable,
+  collection: Collection<Body>,
+  range?: Range,
+): Promise<Listing<Body>> {
+  const failures = new Map<number, unknown>();
+  const read = (bucket: number): Promise<Found<Body>[]> =>
+    listBucket(state, collection, bucket, range).then(
+      (found) => [found],
+      (error) => {
+        failures.set(bucket, error);
+        return [];
+      },
+    );
+  const parts = (await Promise.all(Array.from({ length: collection.buckets }, (_, bucket) => read(bucket)))).flat();
+  return {
+    bodies: parts.flatMap(({ bodies }) => bodies),
+    unreadable: parts.flatMap(({ unreadable }) => unreadable),
+    failures,
+  };
+}
+
+/** Throws unless every bucket could be read. */
+export async function list<Body>(state: StateTable, collection: Collection<Body>, range?: Range): Promise<Found<Body>> {
+  const { failures, ...found } = await listPartly(state, collection, range);
+  if (failures.size > 0) throw [...failures.values()][0];
+  return found;
+}

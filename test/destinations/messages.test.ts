@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { alertNotice } from '../../shared/destinations/notices/alert.ts';
 import { slackMessage } from '../../shared/destinations/slack/render.ts';
 import { snsMessage } from '../../shared/destinations/sns/render.ts';
-import { intoMessages } from '../../shared/monitor/routes.ts';
+import { intoMessages } from '../../shared/monitor/outbox.ts';
 import { range, replayOf, traffic, weighing } from '../support/builders.ts';
 
 const LIVE = { isReplay: false, hasStream: () => true };
@@ -87,15 +87,8 @@ test('any keys fit the limits of Slack and SNS', () => {
 
 test('a storm of 2,500 tables with the longest names fits, and leaves no table out', () => {
   const alert = alertFor((i) => ({ pk: `${i}` }));
-  const pending = range(2500, (i) => ({
-    alert: { ...alert, table: { ...alert.table, name: `${i}`.padEnd(255, 'n') } },
-  }));
-  const notices = intoMessages(pending, 4).map((message) =>
-    alertNotice(
-      message.map((one) => one.alert),
-      LIVE,
-    ),
-  );
+  const alerts = range(2500, (i) => ({ ...alert, table: { ...alert.table, name: `${i}`.padEnd(255, 'n') } }));
+  const notices = intoMessages(alerts, 4).map((message) => alertNotice(message, LIVE));
   for (const notice of notices) expectWithinLimits(notice);
   expect(notices.flatMap((notice) => JSON.parse(snsMessage(notice, 'json').Message).alerts)).toHaveLength(2500);
 });

@@ -11,6 +11,7 @@ const NAMES = {
   AlertTopic: local('sns', 'tablewise-prod-alerts'),
   EmailTopic: local('sns', 'tablewise-prod-email'),
   AdviceQueue: 'the advice queue',
+  RelayQueue: 'the relay queue',
   FailureQueue: 'the failure queue',
 };
 
@@ -43,6 +44,8 @@ export function needOf(call, input) {
     DescribeScheduledActions: ['application-autoscaling:DescribeScheduledActions', '*'],
     ListEventSourceMappings: ['lambda:ListEventSourceMappings', '*'],
     SendMessageBatch: ['sqs:SendMessage', NAMES.AdviceQueue],
+    SendMessage: ['sqs:SendMessage', NAMES.RelayQueue],
+    Invoke: ['lambda:InvokeFunction', local('lambda', `function:${input.FunctionName}`)],
     Publish: ['sns:Publish', input.TopicArn],
     GetParameter: ['ssm:GetParameter', local('ssm', `parameter${input.Name}`)],
   }[call];

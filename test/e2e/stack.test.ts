@@ -1,8 +1,7 @@
 // Deploys the real stack to moto. moto does not run Lambdas, so the built bundles are called here as Lambda would.
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+
 import { ListTablesCommand } from '@aws-sdk/client-dynamodb';
-import { CreateEventSourceMappingCommand, GetFunctionConfigurationCommand } from '@aws-sdk/client-lambda';
+import { CreateEventSourceMappingCommand } from '@aws-sdk/client-lambda';
 import { SubscribeCommand } from '@aws-sdk/client-sns';
 import { CreateQueueCommand, DeleteMessageCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { GetParameterCommand } from '@aws-sdk/client-ssm';
@@ -11,52 +10,20 @@ import { listMappings } from '../../shared/aws/mappings.ts';
 import { listShards, readPage, shardIterator } from '../../shared/aws/streams.ts';
 import { ACCOUNT, gsi, MINUTE } from '../support/builders.ts';
 import { cli, cliJson, refusal, run, scratch, serve } from '../support/cli.ts';
-import { lambdaContext, minuteOfRecord, windowEvent } from '../support/stack.ts';
+import { minuteOfRecord, windowEvent } from '../support/stack.ts';
+import { runBundles } from './bundles.ts';
 import { startMoto } from './moto.ts';
 import { createTable, putMetric, QUICK_THRESHOLDS, writeHotKey } from './tables.ts';
 
 const { write } = scratch();
-const world = { logs: '' };
+const world = {};
 const CONFIG = { streams: ['orders', 'plain', 'absent'], thresholds: QUICK_THRESHOLDS, alerts: { digest: false } };
 const configured = (config = CONFIG, env = {}) => ({
   env: { TABLEWISE_CONFIG: write('tablewise.yml', config), ...env },
 });
 const npm = (script, options = configured()) => run('npm', ['run', '-s', script], options);
 
-const CALL_HANDLER = `
-  import { readFileSync } from 'node:fs';
-  const { bundle, event, context, shiftMs } = JSON.parse(readFileSync(0));
-  const now = Date.now;
-  Date.now = () => now() + shiftMs;
-  const { handler } = await import(bundle);
-  console.log('RESULT', JSON.stringify(await handler(event, context)));`;
-
-/** In a process of its own, with the environment that was deployed, and its clock moved on by `minutes`. */
-async function invoke(name, event = {}, minutes = 0) {
-  const { Environment } = await world.clients.lambda.send(
-    new GetFunctionConfigurationCommand({ FunctionName: `tablewise-prod-${name}` }),
-  );
-  const input = JSON.stringify({
-    bundle: pathToFileURL(resolve(`.build/functions/${name}.mjs`)),
-    event,
-    context: lambdaContext(),
-    shiftMs: minutes * MINUTE,
-  });
-  // moto would try to run the advise function for a message on the real queue, so the requests go to another.
-  const env = {
-    ...Environment.Variables,
-    ADVICE_QUEUE_URL: world.requests,
-    POWERTOOLS_LOG_LEVEL: 'INFO',
-    POWERTOOLS_METRICS_DISABLED: 'false',
-  };
-  const { status, stdout, stderr } = await run(process.execPath, ['--input-type=module', '-e', CALL_HANDLER], {
-    input,
-    env,
-  });
-  if (status !== 0) throw new Error(stderr);
-  world.logs += stdout.replace(/^RESULT.*/m, '') + stderr;
-  return JSON.parse(/^RESULT (.*)/m.exec(stdout)[1]);
-}
+const invoke = (...args) => world.functions.invoke(...args);
 
 async function received(QueueUrl = world.inbox) {
   const { Messages = [] } = await world.sqs.send(new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 10 }));
@@ -74,6 +41,8 @@ beforeAll(async () => {
   world.slack = await serve((_, response) => response.end('ok'));
   [world.clients, world.sqs] = [cliClients({}), new SQSClient({ useQueueUrlAsEndpoint: false })];
   world.requests = (await world.sqs.send(new CreateQueueCommand({ QueueName: 'advice-requests' }))).QueueUrl;
+  // moto would try to run the advise function for a message on the real queue, so the requests go to another.
+  world.functions = await runBundles(world.clients, { ADVICE_QUEUE_URL: world.requests });
   world.streamArn = (
     await createTable(world.clients, 'orders', {
       view: 'NEW_AND_OLD_IMAGES',
@@ -87,6 +56,7 @@ beforeAll(async () => {
 
 afterAll(() => {
   world.slack.close();
+  world.functions.close();
   return world.moto.stop();
 });
 
@@ -121,7 +91,7 @@ test('it deploys, skips streams that do not exist, and keeps the webhook as a Se
   expect((await cli(['status'])).stdout).toMatch(/^The watch has never run/);
 });
 
-test('a hot key with throttles is one alert in SNS and Slack', async () => {
+test('a hot key with throttles is one incident in SNS and Slack', async () => {
   expect(await invoke('survey')).toEqual({ tables: 2, problems: [] });
 
   const [{ ShardId }] = await listShards(world.clients, world.streamArn);
@@ -148,24 +118,22 @@ test('a hot key with throttles is one alert in SNS and Slack', async () => {
   expect(await invoke('watch', {}, 1)).toEqual({ openIncidents: 1, undelivered: 0, blindSpots: 0 });
   await invoke('watch', {}, 2);
   const key = { pk: 'sku#flash-sale' };
-  expect(await heard()).toMatchObject({
-    sns: [
-      {
-        alerts: [
-          {
-            reason: 'opened',
-            severity: 'critical',
-            account: ACCOUNT,
-            findings: [
-              { cause: 'key-range', key },
-              { kind: 'hot-key', key },
-            ],
-          },
-        ],
-      },
+  const { sns, slack } = await heard();
+  const alerts = sns.flatMap((message) => message.alerts);
+  // The throttles do not wait for the heat function, so the key follows at once if that is the slower of the two.
+  expect([['opened'], ['opened', 'identified']]).toContainEqual(alerts.map(({ reason }) => reason));
+  expect(alerts.at(-1)).toMatchObject({
+    severity: 'critical',
+    account: ACCOUNT,
+    findings: [
+      { cause: 'key-range', key },
+      { kind: 'hot-key', key },
     ],
-    slack: ['CRITICAL orders: Writes throttled by a hot partition (key range)'],
   });
+  expect([slack.length, slack[0]]).toEqual([
+    alerts.length,
+    'CRITICAL orders: Writes throttled by a hot partition (key range)',
+  ]);
 });
 
 test('advice is stored, and status shows it with the incident', async () => {
@@ -200,7 +168,7 @@ test('a redeploy keeps the incident, the topic and Slack, and the recovery reach
 });
 
 test('the logs are JSON, feed the alarms, and hold no key, item or address', () => {
-  const lines = world.logs
+  const lines = world.functions.logs
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
@@ -210,7 +178,7 @@ test('the logs are JSON, feed the alarms, and hold no key, item or address', () 
     UndeliveredAlerts: 0,
     _aws: { CloudWatchMetrics: [{ Namespace: 'tablewise', Dimensions: [['service']] }] },
   });
-  expect(world.logs).not.toMatch(/flash-sale|xxxx|SECRET/);
+  expect(world.functions.logs).not.toMatch(/flash-sale|xxxx|SECRET/);
 });
 
 test('silence mutes a table without a deployment', async () => {

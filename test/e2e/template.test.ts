@@ -1,11 +1,13 @@
 // The packaged template, built with no network from examples/tablewise.yml.
+
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { LEASE_MS } from '../../shared/jobs/watch/watch.ts';
+import { TIMEOUT_SECONDS } from '../../shared/model/stack.ts';
+import { LEASE_MS } from '../../shared/store/lease.ts';
 import { createAccount } from '../support/account.ts';
 import { gsi, HOUR, record, START_MS, streamArn, tableArn } from '../support/builders.ts';
 import { run, scratch } from '../support/cli.ts';
-import { createStack, during, interceptSlack, throttle } from '../support/stack.ts';
+import { alarmEvent, createStack, during, interceptSlack, throttle } from '../support/stack.ts';
 import { isAllowed, needOf } from './policy.ts';
 
 const EXAMPLE = parse(readFileSync('examples/tablewise.yml', 'utf8'));
@@ -31,23 +33,24 @@ function statementsOf(resources, name) {
   );
 }
 
-const FUNCTIONS = ['stream', 'watch', 'survey', 'advise'];
+const FUNCTIONS = Object.keys(TIMEOUT_SECONDS);
 
-test('the example gives four functions, each alone in its bundle, with bounded retries and alarms', async () => {
+test('the example gives six functions, each alone in its bundle, with bounded retries and alarms', async () => {
   const resources = await resourcesFor('examples/tablewise.yml');
   const functions = ofType(resources, 'AWS::Lambda::Function');
   expect(functions).toMatchObject(FUNCTIONS.map(() => ({ Runtime: 'nodejs24.x', Architectures: ['arm64'] })));
   expect([
     ofType(resources, 'AWS::IAM::Role').length,
     new Set(functions.map(({ Role }) => JSON.stringify(Role))).size,
-  ]).toEqual([4, 4]);
+  ]).toEqual([6, 6]);
   for (const name of FUNCTIONS)
     expect([
       ...new Set(
         readFileSync(`.serverless/${name}.zip`, 'latin1').match(/\.build\/functions\/\w+\.mjs|node_modules\/\w+/g),
       ),
     ]).toEqual([`.build/functions/${name}.mjs`]);
-  expect(functions[1].Timeout * 1000).toBeLessThan(LEASE_MS);
+  expect(functions.map(({ Timeout }) => Timeout)).toEqual(Object.values(TIMEOUT_SECONDS));
+  expect(TIMEOUT_SECONDS.watch * 1000).toBeLessThan(LEASE_MS);
   expect(ofType(resources, 'AWS::Logs::LogGroup')).toMatchObject(FUNCTIONS.map(() => ({ RetentionInDays: 14 })));
   expect(
     ofType(resources, 'AWS::Lambda::EventSourceMapping').filter(({ StartingPosition }) => StartingPosition),
@@ -56,7 +59,7 @@ test('the example gives four functions, each alone in its bundle, with bounded r
       EventSourceArn: streamArn(table),
       StartingPosition: 'LATEST',
       TumblingWindowInSeconds: 60,
-      MaximumRetryAttempts: 5,
+      MaximumRetryAttempts: 10_000,
       DestinationConfig: { OnFailure: {} },
     })),
   );
@@ -104,21 +107,25 @@ test('every call that a handler makes is allowed by its role, and the roles allo
     account.addTable(table, { isStreamed: table !== 'doomed', gsis: [gsi('gsi', 'a')] });
   Object.assign(account, { tags: { doomed: { watch: 'yes' } }, contributors: { orders: [] } });
   throttle(account, 'orders', during(1, 3, 9000), { index: 'gsi', operation: 'Read', reason: 'KeyRangeThroughput' });
-  interceptSlack();
+  const slack = interceptSlack();
   const needs = Object.fromEntries(FUNCTIONS.map((name) => [name, []]));
   const stack = createStack(account, { config, onCall: (name, call, input) => needs[name].push(needOf(call, input)) });
   stack.deployment.emailTopicArn = stack.deployment.topicArn.replace('alerts', 'email');
   await stack.invoke('survey');
   await stack.adviseQueued();
   await stack.feed('orders', 'shard', [record({ keys: { pk: 'a', sk: 'a' } })]);
+  await stack.feed('users', 'shard', [record({ keys: { pk: 'a', sk: 'a' }, table: 'users', second: -120 })]);
   await stack.watchUntil(25);
+  slack.status = 404;
+  await stack.invoke('relay', alarmEvent('ALARM', 'OK', account.nowMs));
+  slack.status = 200;
   account.tables.delete('doomed');
   account.nowMs = START_MS + 9 * HOUR;
   await stack.invoke('survey');
   await stack.invoke('watch');
   expect([
     stack.stored('incident').length,
-    stack.stored('watch').length,
+    stack.stored('watch').filter(({ heat }) => !heat).length,
     stack.stored('watch-run')[0].digest.sentTo.length,
   ]).toEqual([1, 0, 3]);
 
@@ -134,11 +141,11 @@ test('every call that a handler makes is allowed by its role, and the roles allo
   }
 });
 
-test("only the watch can decrypt a Slack address that has the user's own key", async () => {
+test("only the functions that send can decrypt a Slack address that has the user's own key", async () => {
   const slackKmsKey = EXAMPLE.streams[1].kmsKey.replace('1111', '9999');
   const resources = await resourcesFor(write('keyed.yml', { ...EXAMPLE, alerts: { ...EXAMPLE.alerts, slackKmsKey } }));
   const need = { action: 'kms:Decrypt', resource: slackKmsKey };
-  expect(FUNCTIONS.filter((name) => isAllowed(statementsOf(resources, name), need))).toEqual(['watch']);
+  expect(FUNCTIONS.filter((name) => isAllowed(statementsOf(resources, name), need))).toEqual(['watch', 'relay']);
 });
 
 test('a bad configuration fails before anything is packaged', async () => {

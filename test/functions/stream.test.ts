@@ -65,7 +65,10 @@ test('sequence numbers are compared as numbers of any length', async () => {
 test('a record counts in the minute of its own time', async () => {
   const { stack, send } = setUp();
   await send([record({ keys: { pk: 'a', sk: 'a' }, second: -1 }), record({ keys: { pk: 'a', sk: 'b' } })], FINAL);
-  expect(stack.stored('heat')[0].windows.map(({ minuteMs }) => minuteMs)).toEqual([START_MS - MINUTE, START_MS]);
+  expect(stack.stored('heat').map(({ windows }) => windows.map(({ minuteMs }) => minuteMs))).toEqual([
+    [START_MS - MINUTE],
+    [START_MS],
+  ]);
 });
 
 test('state and summary keep to their budgets with 20 GSIs and long random keys', async () => {

@@ -111,7 +111,7 @@ describe.each(['direct', 'insights'])('polling %s', (polling) => {
       expect(await stack.watchUntil(60)).toMatchObject({ openIncidents: 1, blindSpots: 1 });
       account.cloudWatch.statusFor = () => undefined;
       await stack.watchUntil(70);
-      expect(stack.story().slice(2)).toEqual(['19 orders recovered critical', '68 denied recovered critical']);
+      expect(stack.story().slice(2)).toEqual(['19 orders recovered critical', '61 denied recovered critical']);
     },
   );
 });
@@ -323,6 +323,8 @@ describe('delivery', () => {
     });
     await stack.adviseQueued();
     await stack.watchUntil(1);
+    account.nowMs = START_MS + 5 * 60 * MINUTE;
+    await stack.invoke('watch');
     account.nowMs = START_MS + 9 * 60 * MINUTE - 2 * MINUTE;
     await stack.invoke('survey');
     await stack.watchUntil(9 * 60 + 5);

@@ -14,23 +14,30 @@ const FINDINGS = {
 /** One character a minute: a finding, `.` for clean, or `?` for a run that could read nothing. */
 function story(minutes, config = {}) {
   const rules = lifecycleRules(parseConfig(config), 'orders');
-  let incident = null;
+  let [incident, settled] = [null, []];
   return [...minutes].flatMap((mark, minute) => {
     const nowMs = START_MS + (minute + 1) * MINUTE;
     const findings = [...minutes.slice(0, minute + 1)].flatMap((earlier, at) => {
       const [kind, severity] = FINDINGS[earlier] ?? [];
       const span = { fromMs: START_MS + at * MINUTE, untilMs: START_MS + (at + 1) * MINUTE };
       return kind && at > minute - 10 && mark !== '?'
-        ? [{ kind, severity, table: 'orders', index: null, key: null, ...span }]
+        ? [{ kind, severity, table: 'orders', index: null, key: null, evidence: [], ...span }]
         : [];
     });
-    const decision = advanceIncident(
-      incident,
-      { table: TABLE, findings, known: mark === '?' ? null : { fromMs: nowMs - 10 * MINUTE, untilMs: nowMs } },
-      nowMs,
-      rules,
-    );
-    incident = decision.incident;
+    const span = { fromMs: nowMs - 10 * MINUTE, untilMs: nowMs };
+    const look = { span, metrics: [], metricsFromMs: 0, isRead: true };
+    const seen = {
+      table: TABLE,
+      findings,
+      look,
+      known: mark === '?' ? null : span,
+      heatKnown: { fromMs: 0, untilMs: nowMs },
+      settled,
+    };
+    const decision = advanceIncident(incident, seen, nowMs, rules);
+    [incident, settled] = decision.incident?.closed
+      ? [null, [...settled, decision.incident]]
+      : [decision.incident, settled];
     return decision.alert ? [`${minute + 1} ${decision.alert.reason}`] : [];
   });
 }

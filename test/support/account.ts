@@ -1,58 +1,10 @@
 // An AWS account in memory, with just the calls that the handlers make. It counts what AWS would bill.
+
 import { description, START_MS, streamArn } from './builders.ts';
 import { createCloudWatch } from './cloudwatch-double.ts';
+import { createStateTable } from './state-table-double.ts';
 
 export const awsError = (name, message = name) => Object.assign(new Error(message), { name });
-
-const bytesOf = (item) =>
-  Object.entries(item ?? {}).reduce((total, [name, value]) => total + name.length + Object.values(value)[0].length, 0);
-
-function stateTable(account) {
-  const partitions = new Map();
-  const partition = ({ S }) => partitions.get(S) ?? partitions.set(S, new Map()).get(S);
-  const billWrite = (...items) => {
-    account.billed.writeUnits += Math.max(1, ...items.map((item) => Math.ceil(bytesOf(item) / 1024)));
-  };
-  const billRead = (items) => {
-    account.billed.readUnits += Math.max(1, Math.ceil(items.reduce((total, item) => total + bytesOf(item), 0) / 4096));
-  };
-  // Only the lease has conditions. test/aws/state-table.test.ts runs their text on a real server.
-  function checkLease({ ConditionExpression, ExpressionAttributeValues: values }, held) {
-    const isFree = values?.[':now'] && (!held || Number(held.untilMs.N) <= Number(values[':now'].N));
-    if (ConditionExpression && !isFree && held?.holder.S !== values[':holder'].S)
-      throw awsError('ConditionalCheckFailedException');
-  }
-  account.items = () => [...partitions.values()].flatMap((items) => [...items.values()]);
-  return {
-    PutItem(input) {
-      const { pk, sk } = input.Item;
-      if (bytesOf(input.Item) > 409_600) throw awsError('ValidationException', 'Item size has exceeded the maximum');
-      billWrite(input.Item, partition(pk).get(sk.S));
-      checkLease(input, partition(pk).get(sk.S));
-      partition(pk).set(sk.S, input.Item);
-    },
-    DeleteItem(input) {
-      const { pk, sk } = input.Key;
-      billWrite(partition(pk).get(sk.S));
-      checkLease(input, partition(pk).get(sk.S));
-      partition(pk).delete(sk.S);
-    },
-    GetItem({ Key }) {
-      const Item = partition(Key.pk).get(Key.sk.S);
-      billRead([Item]);
-      return { Item };
-    },
-    Query({ KeyConditionExpression, ExpressionAttributeValues: values }) {
-      const bound = values[':sk']?.S ?? '';
-      const matches = KeyConditionExpression.includes('begins_with')
-        ? (id) => id.startsWith(bound)
-        : (id) => id >= bound;
-      const Items = [...partition(values[':pk'])].filter(([id]) => matches(id)).map(([, item]) => item);
-      billRead(Items);
-      return { Items };
-    },
-  };
-}
 
 export function createAccount() {
   const account = {
@@ -65,6 +17,8 @@ export function createAccount() {
     contributors: {},
     published: [],
     queued: [],
+    /** Alarms that the relay has put back for another try. */
+    relayed: [],
     billed: { readUnits: 0, writeUnits: 0, sqsRequests: 0, snsPublishes: 0, kmsRequests: 0 },
     /** Runs before every call, and can fail it by throwing. */
     intercept: () => {},
@@ -80,8 +34,10 @@ export function createAccount() {
     },
   };
   account.cloudWatch = createCloudWatch(account);
+  const stateTable = createStateTable(account);
+  account.items = stateTable.items;
   const calls = {
-    ...stateTable(account),
+    ...stateTable.calls,
     GetMetricData: account.cloudWatch.getMetricData,
     ListTables({ ExclusiveStartTableName = '' }) {
       const rest = [...account.tables.keys()].sort().filter((name) => name > ExclusiveStartTableName);
@@ -116,6 +72,11 @@ export function createAccount() {
       account.queued.push(...Entries.map(({ MessageBody }) => MessageBody));
       return { Successful: Entries.map(({ Id }) => ({ Id })) };
     },
+    SendMessage({ MessageBody }) {
+      account.relayed.push(MessageBody);
+    },
+    // The stack runs the function itself.
+    Invoke() {},
     Publish(input) {
       account.billed.snsPublishes++;
       account.published.push(input);

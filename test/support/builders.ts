@@ -1,9 +1,11 @@
 // Records, descriptions and metrics, shaped as AWS sends them.
+
 import { parseConfig } from '../../shared/config/schema.ts';
 import { parseTableDescription } from '../../shared/descriptions/table.ts';
 import { layerOf } from '../../shared/model/metrics.ts';
 import { addDocument, emptyRecording } from '../../shared/replay/recording.ts';
 import { replay } from '../../shared/replay/replay.ts';
+import { redactorFor } from '../../shared/store/redactor.ts';
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 export const START_MS = Date.UTC(2026, 10, 2);
@@ -104,7 +106,12 @@ export const series = (metric, values, { index = null, period = 1 } = {}) => ({
 export const onShard = (shardId, Records) => ({ shardId, Records });
 
 export function replayOf(documents, { tables = [], metrics, config = {}, partitionKey } = {}) {
-  const recording = emptyRecording({ config: parseConfig(config), descriptions: tables, partitionKey });
+  const recording = emptyRecording({
+    config: parseConfig(config),
+    descriptions: tables,
+    partitionKey,
+    redact: redactorFor(),
+  });
   for (const document of documents) addDocument(recording, document, () => {});
   return replay(recording, metrics ? [{ name: 'orders', region: null, metrics }] : []);
 }

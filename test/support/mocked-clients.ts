@@ -15,8 +15,8 @@ const COMMANDS = [
   ],
   [cloudWatch, 'CloudWatchClient', 'GetMetricData GetInsightRuleReport'],
   [scaling, 'ApplicationAutoScalingClient', 'DescribeScalableTargets DescribeScalingPolicies DescribeScheduledActions'],
-  [lambda, 'LambdaClient', 'ListEventSourceMappings'],
-  [sqs, 'SQSClient', 'SendMessageBatch'],
+  [lambda, 'LambdaClient', 'ListEventSourceMappings Invoke'],
+  [sqs, 'SQSClient', 'SendMessageBatch SendMessage'],
   [sns, 'SNSClient', 'Publish'],
   [ssm, 'SSMClient', 'GetParameter'],
 ];

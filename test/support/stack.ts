@@ -1,7 +1,11 @@
-// The four handlers on an account in memory, driven as Lambda and EventBridge would drive them.
+// The handlers on an account in memory, driven as Lambda and EventBridge would drive them.
+
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { createHandler as advise } from '../../functions/advise.ts';
+import { createHandler as heat } from '../../functions/heat.ts';
+import { createHandler as relay } from '../../functions/relay.ts';
 import { createHandler as stream } from '../../functions/stream.ts';
 import { createHandler as survey } from '../../functions/survey.ts';
 import { createHandler as watch } from '../../functions/watch.ts';
@@ -10,7 +14,7 @@ import { parseConfig } from '../../shared/config/schema.ts';
 import { directClients } from './account.ts';
 import { ACCOUNT, MINUTE, START_MS, streamArn } from './builders.ts';
 
-export const HANDLERS = { stream, watch, survey, advise };
+export const HANDLERS = { stream, heat, watch, survey, advise, relay };
 export const TOPIC_ARN = `arn:aws:sns:us-east-1:${ACCOUNT}:tablewise-prod-alerts`;
 
 export const lambdaContext = () => ({
@@ -50,7 +54,18 @@ export function interceptSlack() {
   return slack;
 }
 
-export function createStack(account, { config = {}, makeClients = directClients, onCall = () => {} } = {}) {
+/** Lambda's reply to a call of another function, which reports that function's failure inside a success. */
+export const invocationOf = (running) =>
+  running.then(
+    (reply) => ({ Payload: Buffer.from(JSON.stringify(reply)) }),
+    ({ message }) => ({ FunctionError: 'Unhandled', Payload: Buffer.from(JSON.stringify({ errorMessage: message })) }),
+  );
+
+/** `onCall` runs before each call of a function, and can delay it. By default heat answers before CloudWatch does. */
+export function createStack(
+  account,
+  { config = {}, makeClients = directClients, onCall = () => {}, isHeatSlow = false } = {},
+) {
   const streams = [...account.tables.values()]
     .filter((table) => table.LatestStreamArn)
     .map(({ TableName, LatestStreamArn }) => ({ table: TableName, arn: LatestStreamArn }));
@@ -59,17 +74,21 @@ export function createStack(account, { config = {}, makeClients = directClients,
     streams,
     stateTable: 'tablewise-prod-state',
     adviceQueueUrl: 'http://127.0.0.1:9/advice',
+    relayQueueUrl: 'http://127.0.0.1:9/relay',
     streamFunction: 'tablewise-prod-stream',
+    heatFunction: 'tablewise-prod-heat',
     topicArn: TOPIC_ARN,
   };
-  const handlerWith = (name, send) =>
-    HANDLERS[name]({ clients: makeClients(send), deployment, now: () => account.nowMs });
+  const handlerWith = (name, send, now = () => account.nowMs) =>
+    HANDLERS[name]({ clients: makeClients(send), deployment, now });
   const handlers = Object.fromEntries(
     Object.keys(HANDLERS).map((name) => [
       name,
       handlerWith(name, async (call, input) => {
         await onCall(name, call, input);
-        return account.call(call, input);
+        if (streams.length > 0 && call === (isHeatSlow ? 'Invoke' : 'GetMetricData')) await setImmediate();
+        const reply = account.call(call, input);
+        return call === 'Invoke' ? invocationOf(stack.invoke('heat', JSON.parse(input.Payload))) : reply;
       }),
     ]),
   );
@@ -92,7 +111,7 @@ export function createStack(account, { config = {}, makeClients = directClients,
       }
     },
 
-    /** Runs the watch at the end of each minute up to `minute`, counted from START_MS. Returns the last result. */
+    /** Runs the watch, which calls heat, at the end of each minute up to `minute`, counted from START_MS. Returns the last result. */
     async watchUntil(minute, beforeEach = () => {}) {
       let result = null;
       while (account.nowMs < START_MS + minute * MINUTE) {
@@ -113,7 +132,8 @@ export function createStack(account, { config = {}, makeClients = directClients,
       stack
         .alerts()
         .map(
-          ({ at, table, reason, severity }) => `${(Date.parse(at) - START_MS) / MINUTE} ${table} ${reason} ${severity}`,
+          ({ at, table, reason, severity }) =>
+            `${Math.floor((Date.parse(at) - START_MS) / MINUTE)} ${table} ${reason} ${severity}`,
         ),
     stored: (collection) =>
       account
@@ -135,3 +155,22 @@ export function throttle(
   if (reason) cloudWatch.put(table, index, `${operation}${reason}ThrottleEvents`, valueAt);
   cloudWatch.put(table, index, `Consumed${operation}CapacityUnits`, () => 6000);
 }
+
+/** As CloudWatch calls a function when an alarm changes state. */
+export const alarmEvent = (
+  value,
+  previous,
+  atMs,
+  description = 'tablewise has stopped watching. No run has finished.',
+) => ({
+  source: 'aws.cloudwatch',
+  accountId: ACCOUNT,
+  region: 'us-east-1',
+  time: new Date(atMs).toISOString().replace('Z', '+0000'),
+  alarmData: {
+    alarmName: 'tablewise-prod-WatchStoppedAlarm-1',
+    state: { value },
+    previousState: { value: previous },
+    configuration: { description },
+  },
+});

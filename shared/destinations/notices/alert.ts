@@ -1,6 +1,6 @@
 import { groupBy, unique } from '../../base/lists.ts';
-import { clip, count, duration, plural, shellCommand } from '../../base/text.ts';
-import { DAY_MS, isoTime, MINUTE_MS, shortTime } from '../../base/time.ts';
+import { clip, count, duration, keyLabel, plural, shellCommand } from '../../base/text.ts';
+import { DAY_MS, floorTo, isoTime, MINUTE_MS, shortTime } from '../../base/time.ts';
 import { type Finding, findingJson, isStanding } from '../../model/finding.ts';
 import { regionFlag, type TableRef } from '../../model/table.ts';
 import type { Alert } from '../../monitor/incident.ts';
@@ -28,12 +28,37 @@ function consoleUrl({ name, region }: TableRef): string {
 
 function label({ reason, severity }: Alert): string {
   if (reason === 'recovered' || reason === 'deleted') return reason.toUpperCase();
-  return `${severity.toUpperCase()}${{ opened: '', worsened: ' (worse)', reminded: ' (still open)' }[reason]}`;
+  return `${severity.toUpperCase()}${{ opened: '', worsened: ' (worse)', identified: ' (key found)', reminded: ' (still open)' }[reason]}`;
 }
 
-const headline = (alert: Alert): string => `${label(alert)} ${alert.table.name}: ${alert.findings[0].title}`;
+export function headline(alert: Alert): string {
+  const [{ title }] = alert.findings;
+  const key = alert.reason === 'identified' && alert.findings.find((finding) => finding.key)?.key;
+  const named = key && !title.includes(keyLabel(key)) ? `. The key is ${keyLabel(key)}` : '';
+  return `${label(alert)} ${alert.table.name}: ${title}${named}`;
+}
 
-const place = ({ account, region }: TableRef): string =>
+/** Says nothing where throttles were not measured. */
+export function totalsLines({
+  totals,
+  areTotalsPartial,
+  beganMs,
+}: Pick<Alert, 'totals' | 'areTotalsPartial' | 'beganMs'>): string[] {
+  if (!totals) return [];
+  const since = `Since ${shortTime(beganMs)}`;
+  if (totals.minutes === 0 && !areTotalsPartial) return [`${since}: no throttles.`];
+  const measured = `${plural(totals.throttles, 'throttle')} in ${plural(totals.minutes, 'minute')}`;
+  return [
+    areTotalsPartial ? `${since}: at least ${measured}. Some minutes could not be read.` : `${since}: ${measured}.`,
+  ];
+}
+
+const lateLines = ({ dueAtMs }: Alert): string[] =>
+  dueAtMs === undefined
+    ? []
+    : [`This is late. It was due at ${shortTime(dueAtMs)}, but tablewise could not judge that time until now.`];
+
+export const placeOf = ({ account, region }: Pick<TableRef, 'account' | 'region'>): string =>
   `account ${account ?? 'unknown'}, ${region ?? 'Region unknown'}`;
 
 function recordSection({ table, findings }: Alert, { isReplay, hasStream }: NoticeOptions): NoticeSection[] {
@@ -54,7 +79,9 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
   const others = alert.findings.slice(DETAILED_FINDINGS);
   const steps = [...new Map(detailed.flatMap(({ doNow }) => doNow).map((step) => [step.text, step])).values()];
   const redesign = unique(detailed.flatMap((finding) => finding.redesign));
+  const lead = [...lateLines(alert), ...(alert.reason === 'opened' ? [] : totalsLines(alert))];
   return [
+    ...(lead.length > 0 ? [{ lines: lead }] : []),
     ...detailed.map(({ title, evidence, untilMs }) => ({
       heading: title,
       lines: alert.reason === 'reminded' ? [...evidence, `Last seen at ${shortTime(untilMs)}.`] : evidence,
@@ -70,19 +97,21 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
   ];
 }
 
-function closingSections({ reason, atMs, lastBadMs, findings }: Alert): NoticeSection[] {
-  const beganMs = Math.min(...findings.map(({ fromMs }) => fromMs));
+function closingSections(alert: Alert): NoticeSection[] {
+  const { reason, atMs, dueAtMs, beganMs, lastBadMs, findings } = alert;
   const outcome =
     reason === 'deleted'
       ? 'The table was deleted, or is no longer watched. It did not recover.'
-      : `Clean for ${duration(atMs - lastBadMs)}.`;
+      : `Clean for ${duration(floorTo((dueAtMs ?? atMs) - lastBadMs, MINUTE_MS))}.`;
   const worst = ({ title, severity }: Finding): string => `${title} (${severity})`;
   return [
     {
       heading: outcome,
       lines: [
         `The trouble ran from ${shortTime(beganMs)} to ${shortTime(lastBadMs)}.`,
+        ...totalsLines(alert),
         ...findings.slice(0, DETAILED_FINDINGS).map(worst),
+        ...lateLines(alert),
       ],
     },
   ];
@@ -97,14 +126,19 @@ function stormSections(alerts: readonly Alert[], options: NoticeOptions): Notice
   const worst = worstOpen(alerts);
   const listed = [...(worst ? [worst] : []), ...alerts.filter((alert) => alert !== worst)].slice(0, LISTED_ALERTS);
   const rest = alerts.length - listed.length;
-  const lines = listed.sort((a, b) => a.atMs - b.atMs).map((alert) => `${shortTime(alert.atMs)} ${headline(alert)}`);
-  const [first, ...details] = worst ? openSections({ ...worst, findings: worst.findings.slice(0, 1) }, options) : [];
+  const lines = listed
+    .sort((a, b) => a.atMs - b.atMs)
+    .map((alert) => `${shortTime(alert.dueAtMs ?? alert.atMs)} ${headline(alert)}`);
+  const details = worst ? openSections({ ...worst, findings: worst.findings.slice(0, 1) }, options) : [];
+  const first = details.find(({ heading }) => heading);
   return [
     {
       heading: 'What happened',
       lines: rest > 0 ? [...lines, `…and ${count(rest)} more. "tablewise status" lists them all.`] : lines,
     },
-    ...(worst ? [{ ...first, heading: `The worst, on ${worst.table.name}: ${first.heading}` }, ...details] : []),
+    ...details
+      .map((one) => (one === first ? { ...one, heading: `The worst, on ${worst?.table.name}: ${one.heading}` } : one))
+      .filter(({ heading }, i) => heading || i > 0),
   ];
 }
 
@@ -125,6 +159,9 @@ const briefJson = (alert: Alert) => ({
   account: alert.table.account,
   region: alert.table.region,
   openedAt: isoTime(alert.openedAtMs),
+  ...(alert.dueAtMs === undefined ? {} : { dueAt: isoTime(alert.dueAtMs) }),
+  totals: alert.totals,
+  ...(alert.areTotalsPartial ? { totalsArePartial: true } : {}),
 });
 
 export const alertJson = (alert: Alert) => ({ ...briefJson(alert), findings: alert.findings.map(findingJson) });
@@ -146,16 +183,29 @@ export function alertNotice(alerts: readonly Alert[], options: NoticeOptions): N
     tone: worst?.severity ?? (first.reason === 'deleted' ? 'info' : 'good'),
     sections,
     link: { label: 'Open in the console', url: consoleUrl((worst ?? first).table) },
-    footer: `${source} · ${place(first.table)} · incident ${(worst ?? first).incidentId} · ${shortTime(first.atMs)}`,
+    footer: `${source} · ${placeOf(first.table)} · incident ${(worst ?? first).incidentId} · ${shortTime(first.atMs)}`,
     data: { ...common, alerts: alerts.map(alertJson) },
     brief: { ...common, alerts: alerts.map((alert) => ({ ...briefJson(alert), findings: [] })), findingsOmitted: true },
     attributes: {
       type: 'alert',
       replay: String(options.isReplay),
-      severity: (worst ?? first).severity,
+      // Of the closing ones too, or a pager that filters on it would never hear its incident end.
+      severity: alerts.some(({ severity }) => severity === 'critical') ? 'critical' : first.severity,
       reason: unique(alerts.map(({ reason }) => reason)),
       table: unique(alerts.map(({ table }) => table.name)),
       kind: unique(alerts.flatMap(({ findings }) => findings.map(({ kind }) => kind))),
     },
   };
+}
+
+/** For a destination that refuses an alert: the same, with no text that came from the table. */
+export function withoutDetails(alert: Alert): Alert {
+  const [worst] = alert.findings;
+  const doNow = [
+    {
+      text: 'The details were refused. This shows them.',
+      command: shellCommand('tablewise', 'status', alert.table.name, ...regionFlag(alert.table)),
+    },
+  ];
+  return { ...alert, findings: [{ ...worst, key: null, title: worst.kind, evidence: [], doNow, redesign: [] }] };
 }

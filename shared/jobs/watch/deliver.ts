@@ -1,87 +1,155 @@
+// Sends what is waiting, to each destination independently, and saves what is left.
+import pMap from 'p-map';
 import { messageOf } from '../../base/errors.ts';
-import { DAY_MS } from '../../base/time.ts';
-import { configuredDestinations } from '../../destinations/configured.ts';
-import { RefusedError } from '../../destinations/destination.ts';
-import { alertNotice } from '../../destinations/notices/alert.ts';
+import { HOUR_MS, shortTime } from '../../base/time.ts';
+import type { Destinations } from '../../destinations/configured.ts';
+import { type Delivery, deliver } from '../../destinations/deliver.ts';
+import { placeOf } from '../../destinations/notices/alert.ts';
 import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
-import { intoMessages } from '../../monitor/routes.ts';
-import { ADVICE, type InventoryEntry, type Pending, type TableWatch, type WatchRun } from '../../store/collections.ts';
+import { gapsNotice } from '../../destinations/notices/monitor.ts';
+import type { Notice } from '../../destinations/notices/notice.ts';
+import type { WatchRun } from '../../monitor/fleet.ts';
+import { fleetGaps } from '../../monitor/gaps.ts';
+import { afterSending, GIVE_UP_MS, intoMessages } from '../../monitor/outbox.ts';
+import { ADVICE } from '../../store/collections.ts';
 import { list } from '../../store/state-table.ts';
-import type { Job } from '../stack.ts';
+import { CONCURRENCY, DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
+import { save } from './table.ts';
 
-type DeliveryJob = Job<'snsIn' | 'ssm'>;
+export interface Post extends Destinations {
+  /** Those that failed earlier in this run, and are not tried again. */
+  down: Set<string>;
+  problems: string[];
+}
 
 /** For each destination, so that one that hangs leaves the run time to record what the others accepted. */
 const PATIENCE_MS = 15_000;
-const GIVE_UP_MS = DAY_MS;
 
-/** Sends what is waiting, to each destination independently and in order. Returns the tables with what is left. */
-export async function deliverAlerts(
-  job: DeliveryJob,
-  watches: readonly TableWatch[],
-  inventory: ReadonlyMap<string, InventoryEntry>,
-): Promise<{ watches: TableWatch[]; problems: string[] }> {
-  const { destinations } = configuredDestinations(job.config, job, job.clients);
-  const pending = watches.flatMap(({ outbox }) => outbox);
-  const left = new Map<Pending, Set<string>>(
-    pending.map((one) => [one, new Set(one.to.filter((name) => Object.hasOwn(destinations, name)))]),
-  );
-  const options = { isReplay: false, hasStream: (table: string): boolean => !!inventory.get(table)?.info?.stream };
-  const problems: string[] = [];
-  const deadlineMs = Date.now() + PATIENCE_MS;
+function patience(job: WatchJob): () => number {
+  const deadlineMs = Math.min(job.elapsedMs() + PATIENCE_MS, DEADLINES_MS.sending);
+  return () => deadlineMs - job.elapsedMs();
+}
 
+/** The tables must have been saved in this run. */
+export async function deliverAlerts(job: WatchJob, run: Run, post: Post, tables: readonly Table[]): Promise<void> {
+  const waiting = tables.filter(({ watch, isLost }) => !isLost && watch.outbox.length > 0);
+  const pending = waiting.flatMap(({ watch }) => watch.outbox);
+  const withStream = new Set(waiting.filter(({ entry }) => entry.info?.stream).map(({ entry }) => entry.name));
+  const options = { isReplay: false, hasStream: (table: string): boolean => withStream.has(table) };
+  const patienceMs = patience(job);
+  const deliveries = new Map<string, Delivery>();
   async function deliverTo(name: string): Promise<void> {
-    for (const message of intoMessages(
-      pending.filter(({ to }) => to.includes(name)),
-      job.config.alerts.stormTables,
-    )) {
-      if (Date.now() >= deadlineMs) return;
-      try {
-        const alerts = message.map(({ alert }) => alert);
-        await destinations[name].send({ notice: alertNotice(alerts, options), alerts }, deadlineMs - Date.now());
-        for (const one of message) left.get(one)?.delete(name);
-      } catch (error) {
-        problems.push(`Alerts could not be delivered to ${name}: ${messageOf(error)}`);
-        if (!(error instanceof RefusedError)) return;
-      }
+    const alerts = pending.filter(({ to }) => to.includes(name)).map(({ alert }) => alert);
+    const delivery = await deliver(
+      post.destinations[name],
+      intoMessages(alerts, job.config.alerts.stormTables),
+      options,
+      patienceMs,
+    );
+    deliveries.set(name, delivery);
+    if (delivery.isDown) post.down.add(name);
+    if (delivery.failure) post.problems.push(`Alerts could not be delivered in full to ${name}: ${delivery.failure}`);
+  }
+  await Promise.all(
+    Object.keys(post.destinations)
+      .filter((name) => !post.down.has(name))
+      .map(deliverTo),
+  );
+
+  async function settle(table: Table): Promise<void> {
+    const { outbox, givenUp } = afterSending(
+      table.watch.outbox,
+      (alert, name) => !Object.hasOwn(post.destinations, name) || !!deliveries.get(name)?.accepted.has(alert),
+      job.nowMs,
+    );
+    for (const { alert, to } of givenUp)
+      post.problems.push(
+        `Gave up after a day: ${shortTime(alert.atMs)} ${alert.table.name} ${alert.reason} never reached ${to.join(', ')}.`,
+      );
+    const owed = (all: typeof outbox): number => all.flatMap(({ to }) => to).length;
+    if (owed(outbox) < owed(table.watch.outbox)) await save(job, run, table, { ...table.watch, outbox });
+  }
+  await pMap(waiting, settle, { concurrency: CONCURRENCY });
+}
+
+/** Returns the destinations that accepted their notice. */
+async function sendNotices(
+  job: WatchJob,
+  post: Post,
+  names: readonly string[],
+  what: string,
+  noticeFor: (name: string) => Notice,
+): Promise<string[]> {
+  const patienceMs = patience(job)();
+  async function send(name: string): Promise<string[]> {
+    if (post.down.has(name) || patienceMs <= 0) return [];
+    try {
+      await post.destinations[name].send({ notice: noticeFor(name), alerts: [] }, patienceMs);
+      return [name];
+    } catch (error) {
+      post.problems.push(`${what} could not be delivered to ${name}: ${messageOf(error)}`);
+      return [];
     }
   }
-  await Promise.all(Object.keys(destinations).map(deliverTo));
+  return (await Promise.all(names.map(send))).flat();
+}
 
-  const remaining = (one: Pending): Pending[] => {
-    const to = [...(left.get(one) ?? [])];
-    if (to.length === 0 || job.nowMs - one.alert.atMs < GIVE_UP_MS) return to.length > 0 ? [{ ...one, to }] : [];
-    job.log.warn('Gave up on an alert after a day', { incident: one.alert.incidentId, reason: one.alert.reason, to });
-    return [];
+/** A stream that is hours behind leaves a new gap every minute, so they are told once an hour. Returns when they last were. */
+export async function deliverGaps(
+  job: WatchJob,
+  run: Run,
+  post: Post,
+  tables: readonly Table[],
+  toldAtMs: number,
+): Promise<number> {
+  const waiting = tables.filter(({ watch, isLost }) => !isLost && watch.gaps.length > 0);
+  if (waiting.length === 0 || job.nowMs - toldAtMs < HOUR_MS) return toldAtMs;
+  const gapsFor = (name: string) =>
+    fleetGaps(
+      waiting.map(({ watch }) => ({ name: watch.name, gaps: watch.gaps.filter(({ to }) => to.includes(name)) })),
+    );
+  const names = Object.keys(post.destinations).filter((name) => gapsFor(name).length > 0);
+  const place = placeOf(waiting[0].entry.info ?? { account: null, region: null });
+  const accepted = await sendNotices(job, post, names, 'News of unjudged time', (name) =>
+    gapsNotice(gapsFor(name), place, job.nowMs),
+  );
+  const settle = (table: Table): Promise<void> => {
+    const gaps = table.watch.gaps
+      .map((gap) => ({ ...gap, to: gap.to.filter((name) => names.includes(name) && !accepted.includes(name)) }))
+      .filter(({ to, noticedAtMs }) => to.length > 0 && job.nowMs - noticedAtMs < GIVE_UP_MS);
+    return save(job, run, table, { ...table.watch, gaps });
   };
-  return { watches: watches.map((watch) => ({ ...watch, outbox: watch.outbox.flatMap(remaining) })), problems };
+  await pMap(waiting, settle, { concurrency: CONCURRENCY });
+  return accepted.length === names.length ? job.nowMs : toldAtMs;
 }
 
 /** The weekly digest goes to the built-in destinations only, since a named one may well be a pager. */
-export async function deliverDigest(
-  job: DeliveryJob,
-  { digest, firstAtMs }: Pick<WatchRun, 'digest' | 'firstAtMs'>,
-  inventory: ReadonlyMap<string, InventoryEntry>,
-): Promise<{ digest: WatchRun['digest']; problems: string[] }> {
+export function digestOwedTo(job: WatchJob, { defaults }: Post, { digest, firstAtMs }: WatchRun): string[] {
   const dueMs = digestDueMs(job.nowMs);
-  const { destinations, defaults } = configuredDestinations(job.config, job, job.clients);
-  const sentTo = digest?.dueMs === dueMs ? [...digest.sentTo] : [];
-  const unsent = defaults.filter((name) => !sentTo.includes(name));
-  const problems: string[] = [];
-  if (!job.config.alerts.digest || dueMs < firstAtMs || job.nowMs - dueMs > GIVE_UP_MS || unsent.length === 0)
-    return { digest, problems };
-  const advice = (await list(job.state, ADVICE)).filter(({ name }) => inventory.has(name));
-  const notice = digestNotice(
-    advice,
-    [...inventory.values()].flatMap(({ findings }) => findings),
-    inventory.size,
-    job.nowMs,
-  );
-  const send = (name: string): Promise<unknown> =>
-    destinations[name].send({ notice, alerts: [] }, PATIENCE_MS / 3).then(
-      () => sentTo.push(name),
-      (error) => problems.push(`The digest could not be delivered to ${name}: ${messageOf(error)}`),
+  if (!job.config.alerts.digest || dueMs < firstAtMs || job.nowMs - dueMs > GIVE_UP_MS) return [];
+  return defaults.filter((name) => digest?.dueMs !== dueMs || !digest.sentTo.includes(name));
+}
+
+export async function deliverDigest(
+  job: WatchJob,
+  post: Post,
+  record: WatchRun,
+  tables: readonly Table[],
+): Promise<WatchRun['digest']> {
+  const entries = tables.filter(({ isGone }) => !isGone).map(({ entry }) => entry);
+  const names = new Set(entries.map(({ name }) => name));
+  const advice = (await list(job.state, ADVICE)).bodies.filter(({ name }) => names.has(name));
+  const notice = (): Notice =>
+    digestNotice(
+      advice,
+      entries.flatMap(({ findings }) => findings),
+      entries.length,
+      job.nowMs,
     );
-  await Promise.all(unsent.map(send));
-  return { digest: { dueMs, sentTo }, problems };
+  const owed = digestOwedTo(job, post, record);
+  const accepted = await sendNotices(job, post, owed, 'The digest', notice);
+  return {
+    dueMs: digestDueMs(job.nowMs),
+    sentTo: [...post.defaults.filter((name) => !owed.includes(name)), ...accepted],
+  };
 }

@@ -1,148 +1,81 @@
-// Finds who is throttling as cheaply as the fleet's size allows, then asks about those lines only.
-
+// Puts the questions of monitor/polling.ts to CloudWatch.
 import { findThrottlers, type MetricQuery, readSeries } from '../../aws/cloudwatch.ts';
-import { hashBucket } from '../../base/hash.ts';
-import { getOrAdd, peakOf } from '../../base/lists.ts';
-import { HOUR_MS, MINUTE_MS, type Span } from '../../base/time.ts';
-import { settingsFor } from '../../config/table-settings.ts';
+import { groupBy, sum } from '../../base/lists.ts';
+import { plural } from '../../base/text.ts';
+import { MINUTE_MS } from '../../base/time.ts';
 import { OPERATIONS } from '../../formulas/units.ts';
+import { type TableMetrics, throttleMetric } from '../../model/metrics.ts';
+import { type Insights, weighInsights } from '../../monitor/insights.ts';
 import {
-  consumedMetric,
-  findSeries,
-  type TableMetrics,
-  THROTTLE_REASONS,
-  throttleMetric,
-} from '../../model/metrics.ts';
+  detailsFor,
+  linesOf,
+  type Question,
+  questionsFor,
+  ROTATION,
+  readingOf,
+  recentSpan,
+} from '../../monitor/polling.ts';
 import { usesInsights } from '../../monitor/running-cost.ts';
-import type { InsightsHealth, InventoryEntry, SurveyRun, ThrottleLine } from '../../store/collections.ts';
-import type { Job } from '../stack.ts';
+import type { Reading } from '../../monitor/table-watch.ts';
+import type { Fleet } from './load.ts';
+import { DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
 
-/** Without Metrics Insights, each run asks a fifth of a large fleet. The lookback covers the minutes between. */
-const ROTATION = 5;
-const DISTRUST_MS = 6 * HOUR_MS;
-const SEEN_KEPT_MS = 3 * HOUR_MS;
-const MAX_SEEN = 3000;
+/** Null for a fleet that is small enough to ask directly. */
+export async function askInsights(job: WatchJob, { run, tables, last, survey }: Fleet): Promise<Insights | null> {
+  const resources = sum(tables.map(({ entry, isGone }) => (isGone ? 0 : linesOf(entry).length))) / OPERATIONS.length;
+  if (!usesInsights(job.config.polling, resources)) return null;
+  const span = recentSpan(job.nowMs);
+  const isUnbroken = last.atMs >= span.fromMs + ROTATION * MINUTE_MS;
+  const health = last.insights && (isUnbroken ? last.insights : { ...last.insights, sinceMs: span.fromMs });
+  const insights = weighInsights(await findThrottlers(job.clients.cloudWatch, span), span, health, survey, job.nowMs);
+  if (insights.doubt)
+    run.problems.push(
+      `Metrics Insights cannot be relied on (${insights.doubt}), so each table is asked directly every ${ROTATION} minutes.`,
+    );
+  return insights;
+}
 
-const lineName = ({ table, index, operation }: ThrottleLine): string => `${table} ${index ?? ''} ${operation}`;
-
-const linesOf = ({ name, info }: InventoryEntry): ThrottleLine[] =>
-  (info?.resources ?? [{ index: null }]).flatMap(({ index }) =>
-    OPERATIONS.map((operation) => ({ table: name, index, operation })),
+async function ask(
+  job: WatchJob,
+  questions: readonly Question[],
+  seriesOf: (question: Question) => Omit<MetricQuery, 'table'>[],
+): Promise<Map<string, TableMetrics>> {
+  const isOutOfTime = (): boolean => job.elapsedMs() > DEADLINES_MS.reading;
+  const answers = await Promise.all(
+    Array.from(groupBy(questions, ({ span }) => span.fromMs).values(), (group) => {
+      const queries = group.flatMap((question) =>
+        seriesOf(question).map((series) => ({ ...series, table: question.table })),
+      );
+      return readSeries(job.clients.cloudWatch, queries, group[0].span, 1, isOutOfTime);
+    }),
   );
-
-export interface PollInput {
-  inventory: ReadonlyMap<string, InventoryEntry>;
-  /** The lines of open incidents. They are always asked directly, so that a blind query cannot fake a recovery. */
-  followed: readonly ThrottleLine[];
-  /** The tables whose consumed writes show whether their summaries are missing. */
-  heated: readonly string[];
-  span: Span;
-  health: InsightsHealth | null;
-  survey: SurveyRun | null;
+  return new Map(answers.flatMap((answer) => [...answer]));
 }
 
-export interface Polled {
-  metrics: Map<string, TableMetrics>;
-  /** Whether a line that was not asked about is known to be quiet. */
-  isRestQuiet: boolean;
-  health: InsightsHealth | null;
-  problems: string[];
-}
-
-interface Choice extends Omit<Polled, 'metrics'> {
-  lines: ThrottleLine[];
-}
-
-const warningLevel = (job: Job<never>, table: string): number =>
-  settingsFor(job.config, table).thresholds.warningThrottlesPerMinute;
-
-async function chooseByInsights(
-  job: Job<'cloudWatch'>,
-  { inventory, span, health, survey }: PollInput,
-  all: ThrottleLine[],
-): Promise<Choice> {
-  const { nowMs } = job;
-  const { found, problem } = await findThrottlers(job.clients.cloudWatch, span);
-  const throttlers = found.filter(({ table }) => inventory.has(table));
-  const seen = new Map(Object.entries(health?.seen ?? {}).filter(([, atMs]) => atMs > nowMs - SEEN_KEPT_MS));
-  // Also of tables that are not in the inventory yet, or the next survey would accuse the query of missing them.
-  for (const one of found)
-    seen.set(lineName(one), peakOf([seen.get(lineName(one)) ?? 0, ...one.points.map(([atMs]) => atMs)]));
-  const sinceMs = problem ? nowMs : (health?.sinceMs ?? span.fromMs);
-
-  // An empty answer looks the same whether all is well or the query is blind. Survey's direct read tells them apart.
-  const missed = (survey?.throttled ?? []).filter(
-    (line) =>
-      line.atMs >= Math.max(sinceMs, nowMs - SEEN_KEPT_MS / 2) &&
-      line.atMs < nowMs - 5 * MINUTE_MS &&
-      (seen.get(lineName(line)) ?? 0) < line.atMs,
+export async function readThrottles(
+  job: WatchJob,
+  run: Run,
+  tables: readonly Table[],
+  insights: Insights | null,
+): Promise<Map<Table, Reading>> {
+  const questions = questionsFor(tables, insights, job.config, job.nowMs);
+  const throttles = await ask(job, questions, ({ lines }) =>
+    lines.map(({ index, operation }) => ({ index, metric: throttleMetric(operation) })),
   );
-  const distrustedUntilMs = missed.length > 0 ? nowMs + DISTRUST_MS : (health?.distrustedUntilMs ?? 0);
-  const doubt = problem ?? (distrustedUntilMs > nowMs ? 'it missed throttles that the hourly survey found' : undefined);
-
-  const troubled = new Set(
-    throttlers
-      .filter(({ table, points }) => points.some(([, events]) => events >= warningLevel(job, table)))
-      .map(({ table }) => table),
+  const details = await ask(job, questions, (question) =>
+    detailsFor(question, throttles.get(question.table) ?? [], job.config),
   );
-  const turn = Math.floor(nowMs / MINUTE_MS) % ROTATION;
-  return {
-    lines: [
-      ...throttlers.filter(({ table }) => troubled.has(table)),
-      ...missed,
-      ...(doubt ? all.filter(({ table }) => hashBucket(table, ROTATION) === turn) : []),
-    ],
-    isRestQuiet: !doubt,
-    health: { sinceMs, seen: Object.fromEntries([...seen].slice(-MAX_SEEN)), distrustedUntilMs },
-    problems: doubt
-      ? [`Metrics Insights cannot be relied on (${doubt}), so each table is asked directly every ${ROTATION} minutes.`]
-      : [],
-  };
-}
-
-export async function pollThrottles(job: Job<'cloudWatch'>, input: PollInput): Promise<Polled> {
-  const { span, followed, heated } = input;
-  const all = [...input.inventory.values()].flatMap(linesOf);
-  const direct: Choice = { lines: all, isRestQuiet: true, health: null, problems: [] };
-  const { lines: chosen, ...rest } = usesInsights(job.config.polling, all.length / OPERATIONS.length)
-    ? await chooseByInsights(job, input, all)
-    : direct;
-  const lines = [...new Map([...chosen, ...followed].map((line) => [lineName(line), line])).values()];
-  const query = ({ table, index }: Pick<ThrottleLine, 'table' | 'index'>, metric: string): MetricQuery => ({
-    table,
-    index,
-    metric,
+  const byName = new Map(tables.map((table) => [table.entry.name, table]));
+  const failed: string[] = [];
+  const readings = questions.map((question): [Table, Reading] => {
+    const table = byName.get(question.table) as Table;
+    const metrics = [throttles, details].flatMap((answers) => answers.get(question.table) ?? []);
+    const failure = metrics.find((series) => series.failure)?.failure;
+    if (failure) failed.push(`${question.table} (${failure})`);
+    const reading = readingOf(table.entry, question, metrics);
+    return [table, { ...reading, isRead: reading.isRead && run.hasProgress }];
   });
-  const metrics = await readSeries(
-    job.clients.cloudWatch,
-    lines.map((line) => query(line, throttleMetric(line.operation))),
-    span,
-  );
-
-  const throttling = lines.filter(({ table, index, operation }) =>
-    findSeries(metrics.get(table) ?? [], index, throttleMetric(operation))?.layers.some(
-      ({ values }) => peakOf(values) >= warningLevel(job, table),
-    ),
-  );
-  const details = [
-    ...throttling.flatMap((line) =>
-      [consumedMetric(line.operation), ...THROTTLE_REASONS.map((reason) => throttleMetric(line.operation, reason))].map(
-        (metric) => query(line, metric),
-      ),
-    ),
-    ...heated.map((table) => query({ table, index: null }, consumedMetric('write'))),
-  ];
-  const distinct = [...new Map(details.map((one) => [JSON.stringify(one), one])).values()];
-  for (const [table, series] of await readSeries(job.clients.cloudWatch, distinct, span))
-    getOrAdd(metrics, table, () => []).push(...series);
-
-  const failed = [...metrics].flatMap(([table, series]) =>
-    series
-      .filter(({ failure }) => failure)
-      .slice(0, 1)
-      .map(({ failure }) => `${table} (${failure})`),
-  );
-  const problems =
-    failed.length > 0 ? [`The throttles of ${failed.length} tables are unknown, among them ${failed[0]}.`] : [];
-  return { ...rest, metrics, problems: [...rest.problems, ...problems] };
+  if (failed.length > 0)
+    run.problems.push(`The throttles of ${plural(failed.length, 'table')} are unknown, among them ${failed[0]}.`);
+  return new Map(readings);
 }

@@ -1,144 +1,84 @@
-// Each minute: rereads recent summaries and throttles, moves every incident on, and delivers. It alone writes incidents.
+// Each minute: reads every table's throttles and heat from where it left off, moves its incident on, and delivers.
+// It alone writes incidents, and every alert is in a saved outbox before it is sent.
 import pMap from 'p-map';
 import { messageOf } from '../../base/errors.ts';
-import { groupBy, sum, unique } from '../../base/lists.ts';
-import { floorTo, HOUR_MS, isoTime, MINUTE_MS, type Span, shortTime } from '../../base/time.ts';
+import { hashBucket } from '../../base/hash.ts';
+import { sum, unique } from '../../base/lists.ts';
 import { configuredDestinations } from '../../destinations/configured.ts';
-import { LOOKBACK_MS } from '../../diagnosis/assess.ts';
-import { withoutOverlaps } from '../../heat/shard-window.ts';
-import { isStanding } from '../../model/finding.ts';
+import { progressOf, SURVEY_SPAN_MS, type WatchRun } from '../../monitor/fleet.ts';
+import { fleetGaps, gapHistory } from '../../monitor/gaps.ts';
+import type { Insights } from '../../monitor/insights.ts';
+import { hasThrottles } from '../../monitor/polling.ts';
+import { redactedWatch } from '../../monitor/redaction.ts';
+import type { HeatReply } from '../../monitor/stream-heat.ts';
 import {
-  INVENTORY,
-  type InventoryEntry,
-  LATEST,
-  MUTES,
-  PAST_INCIDENTS,
-  SUMMARIES,
-  SURVEY_RUN,
-  type SurveyRun,
+  type Reading,
+  readFromMs,
+  rewoundTo,
+  streamProblems,
   type TableWatch,
-  WATCH_RUN,
-  WATCHED,
-  type WatchRun,
-} from '../../store/collections.ts';
-import { get, list, put, releaseLease, remove, takeLease } from '../../store/state-table.ts';
-import type { Job } from '../stack.ts';
-import { deliverAlerts, deliverDigest } from './deliver.ts';
-import { pollThrottles } from './poll.ts';
-import { closeAsDeleted, heatOf, isOpen, type RunContext, stepTable } from './table-step.ts';
+  withHeat,
+} from '../../monitor/table-watch.ts';
+import { LATEST, WATCH_RUN } from '../../store/collections.ts';
+import { releaseLease, takeLease } from '../../store/lease.ts';
+import { put } from '../../store/state-table.ts';
+import { deliverAlerts, deliverDigest, deliverGaps, digestOwedTo, type Post } from './deliver.ts';
+import { askForHeat } from './heat.ts';
+import { type Fleet, loadFleet } from './load.ts';
+import { askInsights, readThrottles } from './poll.ts';
+import { CONCURRENCY, type Run, type Table, type WatchJob } from './run.ts';
+import { moveOn } from './table.ts';
 
-type WatchJob = Job<'cloudWatch' | 'snsIn' | 'ssm'>;
+const LISTED = 20;
 
-/** Longer than the function's timeout, so that no run outlives its lease; shorter than the wait for the next. */
-export const LEASE_MS = 57_000;
-const MAX_CATCH_UP_MS = HOUR_MS;
-/** A closed incident is remembered for longer than any run looks back, so that its minutes cannot reopen it. */
-const CLOSED_KEPT_MS = 2 * HOUR_MS;
-const CONCURRENCY = 25;
-
-/** After missed runs it reaches further back. It includes the minute that is still filling. */
-function spanOf(nowMs: number, last: WatchRun | null): Span {
-  const minuteMs = floorTo(nowMs, MINUTE_MS);
-  const nextDueMs = last ? floorTo(last.atMs, MINUTE_MS) + MINUTE_MS : minuteMs;
-  return {
-    fromMs: Math.max(minuteMs - MAX_CATCH_UP_MS, Math.min(minuteMs, nextDueMs) - LOOKBACK_MS),
-    untilMs: minuteMs + MINUTE_MS,
-  };
+function heated({ watch }: Table, reply: HeatReply, run: Run): TableWatch {
+  const [next, redact] = [withHeat(watch, reply, run), run.redactorOf(watch.name)];
+  return redact ? redactedWatch(next, redact) : next;
 }
 
-const blankWatch = (name: string): TableWatch => ({
-  name,
-  tableId: null,
-  incident: null,
-  told: [],
-  outbox: [],
-  streaks: {},
-});
+/**
+ * Two passes, so that throttles never wait for heat. The first takes the heat that is in by the time CloudWatch has
+ * answered. The second is for the tables whose heat came later, or reaches further back than their throttles were read.
+ */
+async function judgeFleet(job: WatchJob, fleet: Fleet, post: Post): Promise<Insights | null> {
+  const { run, tables, survey } = fleet;
+  const watched = tables.filter(({ isGone }) => !isGone);
+  const heat = askForHeat(job, run, watched);
+  const insights = await askInsights(job, fleet);
+  for (const table of watched.filter(({ entry }) => insights?.missed.has(entry.name)))
+    table.watch = rewoundTo(table.watch, (survey?.atMs ?? job.nowMs) - SURVEY_SPAN_MS);
+  const readings = await readThrottles(job, run, watched, insights);
+  const isCovered = (table: Table, watch: TableWatch): boolean =>
+    readFromMs(watch, job.nowMs) >= (readings.get(table) as Reading).span.fromMs;
 
-const isWorthKeeping = ({ incident, outbox, streaks }: TableWatch, nowMs: number): boolean =>
-  outbox.length > 0 ||
-  Object.keys(streaks).length > 0 ||
-  (!!incident && nowMs - (incident.closed?.atMs ?? nowMs) < CLOSED_KEPT_MS);
+  async function pass(chosen: readonly Table[]): Promise<void> {
+    // Those that throttle go first, in an order that changes, so that a run which is short of time or calls starves none.
+    const rank = (table: Table): number =>
+      (hasThrottles(readings.get(table)) ? 0 : 1000) + hashBucket(`${job.nowMs}${table.entry.name}`, 1000);
+    const inOrder = chosen.map((table) => ({ table, rank: rank(table) })).sort((a, b) => a.rank - b.rank);
+    await pMap(inOrder, ({ table }) => moveOn(job, run, table, readings.get(table)), { concurrency: CONCURRENCY });
+    await deliverAlerts(job, run, post, chosen);
+  }
 
-/** The history is written first: a crash between the two writes then repeats it, and cannot lose it. */
-async function save({ state, nowMs }: WatchJob, before: TableWatch | undefined, after: TableWatch): Promise<void> {
-  const { incident } = after;
-  if (incident?.closed && before && isOpen(before)) await put(state, PAST_INCIDENTS, incident.id, incident, nowMs);
-  if (!isWorthKeeping(after, nowMs)) {
-    if (before) await remove(state, WATCHED, after.name);
-  } else if (JSON.stringify(before) !== JSON.stringify(after)) await put(state, WATCHED, after.name, after, nowMs);
-}
+  const later = new Set<Table>();
+  for (const table of watched.filter(({ watch }) => watch.heat)) {
+    const reply = heat.replies.get(table);
+    const watch = reply && heated(table, reply, run);
+    if (watch && isCovered(table, watch)) table.watch = watch;
+    else later.add(table);
+  }
+  await pass(tables.filter((table) => !later.has(table) || hasThrottles(readings.get(table))));
 
-function surveyProblems(survey: SurveyRun | null, nowMs: number): string[] {
-  if (!survey) return ['The survey has not run yet, so no table is watched.'];
-  if (nowMs - survey.atMs > 3 * HOUR_MS)
-    return [`The survey last finished at ${shortTime(survey.atMs)}, so new tables are not watched.`];
-  return survey.tables === 0 ? ['No table matches the configuration.'] : survey.problems;
-}
-
-/** Gathers and decides. Every alert is in a saved outbox before any is sent. */
-async function moveIncidents(job: WatchJob, inventory: Map<string, InventoryEntry>, last: WatchRun | null) {
-  const { state, nowMs } = job;
-  const span = spanOf(nowMs, last);
-  const [stored, mutes, survey, summaries] = await Promise.all([
-    list(state, WATCHED),
-    list(state, MUTES),
-    get(state, SURVEY_RUN, LATEST),
-    job.streams.length > 0 ? list(state, SUMMARIES, isoTime(span.fromMs - MINUTE_MS)) : [],
-  ]);
-  const open = stored.filter((watch) => isOpen(watch) && inventory.has(watch.name));
-  const followed = open.flatMap(({ name, incident }) =>
-    (incident?.active ?? [])
-      .filter((finding) => !isStanding(finding))
-      .flatMap(({ index, operation = 'write' }) =>
-        unique([null, index]).map((one) => ({ table: name, index: one, operation })),
-      ),
-  );
-  const heated = open.filter((one) => heatOf(one).length > 0).map(({ name }) => name);
-  const isUnbroken = !!last && nowMs - last.atMs < MAX_CATCH_UP_MS - LOOKBACK_MS;
-  const polled = await pollThrottles(job, {
-    inventory,
-    followed,
-    heated,
-    span,
-    survey,
-    health: isUnbroken ? last.insights : null,
-  });
-
-  const { defaults } = configuredDestinations(job.config, job, job.clients);
-  const run: RunContext = {
-    mutes,
-    defaults,
-    contributorCallsLeft: 5,
-    notes: [],
-    problems: [...surveyProblems(survey, nowMs), ...polled.problems],
-  };
-  const previous = new Map(stored.map((watch) => [watch.name, watch]));
-  const byTable = groupBy(withoutOverlaps(summaries), ({ table }) => table);
-  const withFindings = [...inventory.values()].filter(({ findings }) => findings.length > 0).map(({ name }) => name);
-  const step = async (name: string): Promise<TableWatch[]> => {
-    const [before, entry] = [previous.get(name), inventory.get(name)];
-    const watch = before ?? blankWatch(name);
-    try {
-      const data = entry && {
-        entry,
-        span,
-        summaries: byTable.get(name) ?? [],
-        metrics: polled.metrics.get(name) ?? [],
-        isRestQuiet: polled.isRestQuiet,
-      };
-      const after = data ? await stepTable(job, run, watch, data) : closeAsDeleted(job, run, watch);
-      await save(job, before, after);
-      return [after];
-    } catch (error) {
-      run.problems.push(`${name} could not be judged: ${messageOf(error)}`);
-      // Its stored item may or may not have changed, so it is left alone until the next run.
-      return [];
-    }
-  };
-  const names = unique([...previous.keys(), ...polled.metrics.keys(), ...byTable.keys(), ...withFindings]);
-  const watches = (await pMap(names, step, { concurrency: CONCURRENCY })).flat();
-  return { watches, insights: polled.health, notes: run.notes, problems: run.problems };
+  await heat.done;
+  const second = [...later].filter(({ isLost }) => !isLost);
+  for (const table of second) {
+    const reply = heat.replies.get(table);
+    if (reply) table.watch = heated(table, reply, run);
+  }
+  const uncovered = second.filter((table) => !isCovered(table, table.watch));
+  for (const [table, reading] of await readThrottles(job, run, uncovered, null)) readings.set(table, reading);
+  await pass(second);
+  return insights;
 }
 
 export interface WatchResult {
@@ -150,42 +90,54 @@ export interface WatchResult {
 
 async function runWatch(job: WatchJob): Promise<WatchResult> {
   const { state, nowMs } = job;
-  const [entries, last] = await Promise.all([list(state, INVENTORY), get(state, WATCH_RUN, LATEST)]);
-  const inventory = new Map(entries.map((entry) => [entry.name, entry]));
-  const moved = await moveIncidents(job, inventory, last);
+  const post: Post = { ...configuredDestinations(job.config, job, job.clients), down: new Set(), problems: [] };
+  const fleet = await loadFleet(job, post.defaults);
+  const { run, tables, last } = fleet;
+  const insights = await judgeFleet(job, fleet, post);
+  const gaps = gapHistory(last.gaps, fleetGaps(tables.flatMap(({ watch, isLost }) => (isLost ? [] : [watch]))), nowMs);
+  const gapsToldAtMs = await deliverGaps(job, run, post, tables, last.gapsToldAtMs);
 
-  const waiting = moved.watches.filter(({ outbox }) => outbox.length > 0);
-  const delivered = await deliverAlerts(job, waiting, inventory);
-  await pMap(delivered.watches, (watch, i) => save(job, waiting[i], watch), { concurrency: CONCURRENCY });
-  const firstAtMs = last?.firstAtMs ?? nowMs;
-  const weekly = await deliverDigest(job, { digest: last?.digest ?? null, firstAtMs }, inventory);
-
-  const problems = unique([...moved.problems, ...delivered.problems, ...weekly.problems]).slice(0, 20);
-  const undelivered = sum(delivered.watches.map(({ outbox }) => outbox.length)) + weekly.problems.length;
-  const notes = unique(moved.notes).slice(0, 20);
-  await put(
-    state,
-    WATCH_RUN,
-    LATEST,
-    {
-      atMs: nowMs,
-      firstAtMs,
-      tables: inventory.size,
-      insights: moved.insights,
-      digest: weekly.digest,
-      undelivered,
-      problems,
-      notes,
-    },
-    nowMs,
-  );
-  if (problems.length > 0) job.log.warn('The run had problems', { problems });
-  return { openIncidents: moved.watches.filter(isOpen).length, undelivered, blindSpots: moved.problems.length };
+  const watches = tables.map(({ watch }) => watch);
+  const watched = tables.filter(({ isGone }) => !isGone).map(({ watch }) => watch);
+  const blindSpots = unique([...run.problems, ...watches.flatMap((watch) => streamProblems(watch, nowMs))]);
+  const recordWith = (digest: WatchRun['digest']): WatchRun => ({
+    atMs: nowMs,
+    firstAtMs: last.firstAtMs,
+    tables: watched.length,
+    progress: progressOf(new Map(watched.map(({ name, judgedUntilMs }) => [name, judgedUntilMs])), last, fleet.isWhole),
+    insights: insights?.health ?? null,
+    mutes: [...run.mutes],
+    digest,
+    gaps,
+    gapsToldAtMs,
+    undelivered: sum(watches.map(({ outbox }) => outbox.length)) + digestOwedTo(job, post, { ...last, digest }).length,
+    problems: unique([...post.problems, ...blindSpots]).slice(0, LISTED),
+    notes: unique(watches.flatMap(({ heat }) => heat?.minutes.flatMap(({ notes }) => notes) ?? [])).slice(0, LISTED),
+  });
+  let record = recordWith(last.digest);
+  if (run.hasProgress) {
+    // Saved before the digest as well as after it, which a state table that refuses writes would repeat every minute.
+    await put(state, WATCH_RUN, LATEST, record, nowMs);
+    if (fleet.isWhole && digestOwedTo(job, post, record).length > 0) {
+      const failed = (error: unknown): WatchRun['digest'] => {
+        post.problems.push(`The digest could not be made: ${messageOf(error)}`);
+        return last.digest;
+      };
+      record = recordWith(await deliverDigest(job, post, record, tables).catch(failed));
+      await put(state, WATCH_RUN, LATEST, record, nowMs);
+    }
+  }
+  if (record.problems.length > 0) job.log.warn('The run had problems', { problems: record.problems });
+  return {
+    openIncidents: watches.filter(({ incident }) => incident).length,
+    undelivered: record.undelivered,
+    blindSpots: blindSpots.length,
+  };
 }
 
 /** Null when another run holds the lease. */
 export async function watch(job: WatchJob): Promise<WatchResult | null> {
-  if (!(await takeLease(job.state, job.runId, job.nowMs, job.nowMs + LEASE_MS))) return null;
+  if (!(await takeLease(job.state, job.runId, job.nowMs))) return null;
   // After a failure, writes may still be in flight, so the lease is left to expire.
   const result = await runWatch(job);
   await releaseLease(job.state, job.runId);

@@ -1,0 +1,36 @@
+import { shortTime } from '../../shared/base/time.ts';
+import { totalsLines } from '../../shared/destinations/notices/alert.ts';
+import type { Incident } from '../../shared/monitor/incident.ts';
+import { type TimelineEntry, totalsOf } from '../../shared/monitor/story.ts';
+import type { Line } from '../terminal/output.ts';
+import { findingLines } from '../terminal/parts.ts';
+
+export const incidentTotals = ({ story }: Incident): string[] =>
+  totalsLines({ totals: totalsOf(story), areTotalsPartial: story.isPartial, beganMs: story.beganMs });
+
+export function eventText({ event, severity, title, to }: TimelineEntry): string {
+  if (event === 'found') return `${title} (${severity})`;
+  return `Alert: ${event}, ${to.length > 0 ? `routed to ${to.join(', ')}` : 'but no route takes it'}`;
+}
+
+function summaryOf({ id, table, openedAtMs, closed, announced }: Incident): string {
+  const end = closed ? `${closed.reason} ${shortTime(closed.atMs)}` : 'open';
+  return `  ${id} ${table.name}: opened ${shortTime(openedAtMs)}, ${end}${announced ? '' : ', silenced'}`;
+}
+
+export const incidentLine = (incident: Incident): Line =>
+  [
+    `${summaryOf(incident)}: ${incident.evidence[0].severity}, ${incident.evidence[0].title}.`,
+    ...incidentTotals(incident),
+  ].join(' ');
+
+/** Once it is over there is nothing to do now. */
+export const incidentLines = (incident: Incident): Line[] => [
+  '',
+  summaryOf(incident),
+  ...incidentTotals(incident).map((text) => `  ${text}`),
+  ...incident.evidence.flatMap((finding) => findingLines(incident.closed ? { ...finding, doNow: [] } : finding)),
+  '',
+  '  Timeline',
+  ...incident.story.timeline.map((entry) => `    ${shortTime(entry.atMs)} ${eventText(entry)}`),
+];

@@ -1,0 +1,96 @@
+// What a deployed stack knows, read from its state table.
+import { type Advice, largestSavingFirst } from '../../shared/advice/advice.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { unique } from '../../shared/base/lists.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { matchesAny, settingsFor } from '../../shared/config/table-settings.ts';
+import { type Finding, isAlerting, worstFirst } from '../../shared/model/finding.ts';
+import type { WatchRun } from '../../shared/monitor/fleet.ts';
+import type { Incident } from '../../shared/monitor/incident.ts';
+import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
+import { redactedIncident } from '../../shared/monitor/redaction.ts';
+import type { Mute } from '../../shared/monitor/silences.ts';
+import type { Pending } from '../../shared/monitor/step.ts';
+import {
+  ADVICE,
+  INVENTORY,
+  LATEST,
+  MUTES,
+  PAST_INCIDENTS,
+  SURVEY_RUN,
+  WATCH_RUN,
+  WATCHED,
+} from '../../shared/store/collections.ts';
+import { redactorFor } from '../../shared/store/redactor.ts';
+import { find, list, type StateTable, unreadableText } from '../../shared/store/state-table.ts';
+
+export interface Status {
+  nowMs: number;
+  watchRun: WatchRun | null;
+  isRunning: boolean;
+  surveyAtMs: number | null;
+  problems: string[];
+  open: Incident[];
+  past: Incident[];
+  undelivered: Pending[];
+  advice: Advice[];
+  mutes: Mute[];
+  observations: Finding[];
+}
+
+export async function readStatus(state: StateTable, config: Config, pattern: string | undefined): Promise<Status> {
+  const found = await Promise.all([
+    find(state, WATCH_RUN, LATEST),
+    find(state, SURVEY_RUN, LATEST),
+    list(state, WATCHED),
+    list(state, PAST_INCIDENTS),
+    list(state, ADVICE),
+    list(state, MUTES),
+    list(state, INVENTORY),
+  ]);
+  const [runs, surveys, watched, filed, advice, mutes, inventory] = found;
+  const nowMs = Date.now();
+  const isWanted = ({ name }: { name: string }): boolean => !pattern || matchesAny([pattern], name);
+  const known = [
+    ...inventory.bodies,
+    ...inventory.unreadable.map(({ id }) => ({ name: id })),
+    ...filed.bodies.map(({ table }) => table),
+  ];
+  if (pattern && !known.some(isWanted)) throw new InputError(`The stack watches no table that matches "${pattern}".`);
+
+  // The history is never rewritten, so it can hold keys from before redaction was turned on.
+  const redact = redactorFor();
+  const shown = (incident: Incident): Incident =>
+    settingsFor(config, incident.table.name).redactKeys ? redactedIncident(incident, redact) : incident;
+  const watches = watched.bodies.filter(isWanted);
+  const past = new Map(
+    [...filed.bodies, ...watches.flatMap(({ unfiled }) => unfiled)].map((incident) => [incident.id, incident]),
+  );
+  const watchRun = runs.bodies[0] ?? null;
+  return {
+    nowMs,
+    watchRun,
+    isRunning: !!watchRun && nowMs - watchRun.atMs <= WATCH_STALE_MS,
+    surveyAtMs: surveys.bodies[0]?.atMs ?? null,
+    problems: unique([
+      ...(watchRun?.problems ?? []),
+      ...found.flatMap(({ unreadable }) => unreadable).map((item) => unreadableText(state, item)),
+    ]),
+    open: watches
+      .flatMap(({ incident }) => (incident ? [shown(incident)] : []))
+      .sort((a, b) => worstFirst(currentOf(a), currentOf(b))),
+    past: [...past.values()]
+      .filter(({ table }) => isWanted(table))
+      .map(shown)
+      .sort((a, b) => b.openedAtMs - a.openedAtMs),
+    undelivered: watches.flatMap(({ outbox }) => outbox),
+    advice: advice.bodies.filter(isWanted).sort(largestSavingFirst),
+    mutes: mutes.bodies.filter(({ untilMs }) => untilMs > nowMs),
+    observations: inventory.bodies
+      .filter(isWanted)
+      .flatMap(({ findings }) => findings.filter((finding) => !isAlerting(finding))),
+  };
+}
+
+/** The worst of what is still going on. */
+export const currentOf = ({ active, evidence }: Incident): Finding => active[0] ?? evidence[0];

@@ -1,0 +1,16 @@
+import { InvokeCommand } from '@aws-sdk/client-lambda';
+import type { Clients } from './clients.ts';
+
+/** Calls a function and waits for its reply. Lambda reports the function's own failure inside a successful call. */
+export async function callFunction<Reply>(
+  { lambda }: Clients<'lambda'>,
+  FunctionName: string,
+  event: object,
+): Promise<Reply> {
+  const { Payload, FunctionError } = await lambda.send(
+    new InvokeCommand({ FunctionName, Payload: JSON.stringify(event) }),
+  );
+  const reply = JSON.parse(new TextDecoder().decode(Payload));
+  if (FunctionError) throw new Error(reply.errorMessage ?? FunctionError);
+  return reply;
+}

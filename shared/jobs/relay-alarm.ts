@@ -1,0 +1,53 @@
+// Passes the stack's own alarms on to every destination. It uses neither the state table nor CloudWatch, since those
+// may be what is broken.
+import type { CloudWatchAlarmEvent } from 'aws-lambda';
+import { queueLater } from '../aws/queue.ts';
+import { messageOf } from '../base/errors.ts';
+import { awsTimeMs } from '../base/time.ts';
+import { configuredDestinations } from '../destinations/configured.ts';
+import { type AlarmChange, alarmNotice } from '../destinations/notices/monitor.ts';
+import { GIVE_UP_MS } from '../monitor/outbox.ts';
+import type { Job } from './stack.ts';
+
+type RelayJob = Job<'snsIn' | 'ssm' | 'sqs'>;
+
+/** A change, and the destinations that have yet to accept it. */
+export interface Relayed {
+  change: AlarmChange;
+  to: string[];
+}
+
+const PATIENCE_MS = 10_000;
+const RETRY_SECONDS = 60;
+
+export async function relay(job: RelayJob, { change, to }: Relayed): Promise<void> {
+  const { destinations } = configuredDestinations(job.config, job, job.clients);
+  const left: string[] = [];
+  const send = (name: string): Promise<void> | undefined =>
+    destinations[name]?.send({ notice: alarmNotice(change), alerts: [] }, PATIENCE_MS).catch((error) => {
+      job.log.warn('An alarm could not be delivered', { alarm: change.name, to: name, reason: messageOf(error) });
+      left.push(name);
+    });
+  await Promise.all(to.map(send));
+  if (left.length > 0 && job.nowMs - change.atMs < GIVE_UP_MS)
+    await queueLater(job.clients, job.relayQueueUrl, { change, to: left } satisfies Relayed, RETRY_SECONDS);
+}
+
+export async function relayAlarm(
+  job: RelayJob,
+  { alarmData, accountId, region, time }: CloudWatchAlarmEvent,
+): Promise<void> {
+  const { alarmName, state, previousState, configuration } = alarmData;
+  // A new alarm goes from no data to OK, which is no news.
+  if (state.value !== 'ALARM' && previousState.value !== 'ALARM') return;
+  const change = {
+    name: alarmName,
+    description: configuration.description ?? alarmName,
+    isFiring: state.value === 'ALARM',
+    atMs: awsTimeMs(time) ?? job.nowMs,
+    place: `account ${accountId}, ${region}`,
+  };
+  // CloudWatch has already sent its own email.
+  const names = Object.keys(configuredDestinations(job.config, job, job.clients).destinations);
+  await relay(job, { change, to: names.filter((name) => name !== 'email') });
+}

@@ -1,0 +1,118 @@
+// Reads what the state table knows. Whatever cannot be read is named and stepped around.
+import pMap from 'p-map';
+import { describeTable } from '../../aws/tables.ts';
+import { messageOf } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { settingsFor } from '../../config/table-settings.ts';
+import {
+  blankEntry,
+  type InventoryEntry,
+  judgedUntil,
+  runBefore,
+  type SurveyRun,
+  surveyProblems,
+  type WatchRun,
+} from '../../monitor/fleet.ts';
+import { CATCH_UP_MS } from '../../monitor/limits.ts';
+import { redactedWatch } from '../../monitor/redaction.ts';
+import { blankWatch, resumed } from '../../monitor/table-watch.ts';
+import { INVENTORY, LATEST, MUTES, SURVEY_RUN, WATCH_RUN, WATCHED } from '../../store/collections.ts';
+import { redactorFor } from '../../store/redactor.ts';
+import { deploymentRedactor } from '../../store/secret.ts';
+import { bucketOf, type Collection, type Found, find, listPartly, unreadableText } from '../../store/state-table.ts';
+import { CONCURRENCY, type Run, type Table, type WatchJob } from './run.ts';
+
+export interface Fleet {
+  run: Run;
+  tables: Table[];
+  /** Whether every table could be loaded. */
+  isWhole: boolean;
+  last: WatchRun;
+  survey: SurveyRun | null;
+}
+
+/** A record that is lost says nothing of what was judged, so all that can be is judged again. */
+function lastRun(found: Found<WatchRun> | null, survey: SurveyRun | null, nowMs: number): WatchRun {
+  if (!found) return runBefore(nowMs, nowMs);
+  const firstAtMs = Math.min(nowMs, survey?.atMs ?? nowMs);
+  return (
+    found.bodies[0] ??
+    (found.unreadable.length > 0 ? runBefore(nowMs - CATCH_UP_MS, nowMs) : runBefore(firstAtMs, firstAtMs))
+  );
+}
+
+/** The survey will write it again. Until then the table is watched on what it says of itself. */
+async function standIn(job: WatchJob, name: string): Promise<InventoryEntry[]> {
+  const described = await describeTable(job.clients, name).catch(() => ({ info: null }));
+  return described ? [{ ...blankEntry(name), info: described.info }] : [];
+}
+
+export async function loadFleet(job: WatchJob, defaults: readonly string[]): Promise<Fleet> {
+  const { state, config, nowMs } = job;
+  const problems: string[] = [];
+  const failed = (what: string, error: unknown): null => {
+    problems.push(`The ${what} items of the state table could not be read: ${messageOf(error)}`);
+    return null;
+  };
+  const latest = <Body>(collection: Collection<Body>): Promise<Found<Body> | null> =>
+    find(state, collection, LATEST).catch((error) => failed(collection.name, error));
+  const all = async <Body>(collection: Collection<Body>) => {
+    const listing = await listPartly(state, collection);
+    for (const error of listing.failures.values()) failed(collection.name, error);
+    return { ...listing, isRead: (name: string): boolean => !listing.failures.has(bucketOf(collection, name)) };
+  };
+  const [inventory, watched, mutes, surveys, runs] = await Promise.all([
+    all(INVENTORY),
+    all(WATCHED),
+    all(MUTES),
+    latest(SURVEY_RUN),
+    latest(WATCH_RUN),
+  ]);
+  const unreadable = [inventory, watched, mutes, surveys, runs].flatMap((found) => found?.unreadable ?? []);
+  const survey = surveys?.bodies[0] ?? null;
+  const last = lastRun(runs, survey, nowMs);
+  problems.push(...unreadable.map((item) => unreadableText(state, item)), ...surveyProblems(survey, nowMs));
+
+  const entries = new Map(inventory.bodies.map((entry) => [entry.name, entry]));
+  const unlisted = inventory.unreadable.filter(({ id }) => !entries.has(id));
+  for (const entry of (await pMap(unlisted, ({ id }) => standIn(job, id), { concurrency: CONCURRENCY })).flat())
+    entries.set(entry.name, entry);
+  const stored = new Map(watched.bodies.map((watch) => [watch.name, watch]));
+  const names = unique([...entries.keys(), ...stored.keys()]).filter(
+    (name) => inventory.isRead(name) && watched.isRead(name),
+  );
+
+  const hidden = new Set(names.filter((name) => settingsFor(config, name).redactKeys));
+  // A label that matches no other is better than an alert that waits.
+  const redact =
+    hidden.size > 0
+      ? ((await deploymentRedactor(state, nowMs).catch((error) => failed('secret', error))) ?? redactorFor())
+      : null;
+  const redactorOf: Run['redactorOf'] = (name) => (hidden.has(name) ? redact : null);
+
+  const fleetUntil = judgedUntil(last, nowMs);
+  const streamed = new Set(job.streams.map(({ table }) => table));
+  const tables = names.map((name): Table => {
+    const entry = entries.get(name) ?? blankEntry(name);
+    const [before, label] = [stored.get(name) ?? blankWatch(name), redactorOf(name)];
+    const watch = resumed(
+      label ? redactedWatch(before, label) : before,
+      runs ? fleetUntil(entry) : null,
+      streamed.has(name) && entries.has(name),
+      nowMs,
+    );
+    return { entry, watch, stored: stored.get(name), isGone: !entries.has(name), isLost: false };
+  });
+  const run = {
+    config,
+    mutes:
+      mutes.failures.size > 0 ? last.mutes : mutes.bodies.filter(({ untilMs }) => untilMs > nowMs - 2 * CATCH_UP_MS),
+    defaults,
+    nowMs,
+    hasProgress: runs !== null,
+    redactorOf,
+    contributorCallsLeft: 5,
+    problems,
+  };
+  return { run, tables, isWhole: inventory.failures.size + watched.failures.size === 0, last, survey };
+}

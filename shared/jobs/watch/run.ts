@@ -1,0 +1,43 @@
+// What the parts of one watch run share.
+import type { Labeller } from '../../heat/key-id.ts';
+import { TIMEOUT_SECONDS } from '../../model/stack.ts';
+import type { Subject } from '../../monitor/polling.ts';
+import type { RunSettings, TableWatch } from '../../monitor/table-watch.ts';
+import type { Job } from '../stack.ts';
+
+export type WatchJob = Job<'cloudWatch' | 'snsIn' | 'ssm' | 'lambda'>;
+
+const TIMEOUT_MS = TIMEOUT_SECONDS.watch * 1000;
+
+/**
+ * After each of these, a run begins no more of that work, and leaves it to the next. One call can take 12 seconds
+ * with its retries, so a dependency that hangs still leaves time to save and send what the others showed.
+ */
+export const DEADLINES_MS = {
+  askingHeat: 12_000,
+  reading: 20_000,
+  judging: TIMEOUT_MS - 20_000,
+  sending: TIMEOUT_MS - 8000,
+} as const;
+
+export const CONCURRENCY = 25;
+
+export interface Table extends Subject {
+  /** What the state table holds of it. */
+  stored: TableWatch | undefined;
+  /** It is not in the inventory. */
+  isGone: boolean;
+  /** A save failed, so nobody knows what the state table holds. It is left alone until the next run. */
+  isLost: boolean;
+}
+
+export interface Run extends RunSettings {
+  /** Without the last run's record, nobody knows which minutes are still to be judged. */
+  hasProgress: boolean;
+  /** The labeller for a table whose keys are hidden, or null. */
+  redactorOf: (table: string) => Labeller | null;
+  /** DescribeContributorInsights allows five calls a second, so a run makes only so many. */
+  contributorCallsLeft: number;
+  /** What it was asked to see and could not. */
+  problems: string[];
+}

@@ -1,0 +1,120 @@
+// One table's part of a watch run: gathers what its findings call for, has it judged, and saves the result.
+import { isDeepStrictEqual } from 'node:util';
+import { contributorsOf } from '../../aws/contributors.ts';
+import { describeTable } from '../../aws/tables.ts';
+import { messageOf } from '../../base/errors.ts';
+import { unique } from '../../base/lists.ts';
+import { type Contributors, KEY_CAUSES } from '../../diagnosis/throttle-findings.ts';
+import { shortLabel } from '../../heat/key-id.ts';
+import type { TableInfo } from '../../model/table.ts';
+import {
+  closeAsDeleted,
+  isWorthKeeping,
+  type Judged,
+  judgeTable,
+  type Reading,
+  type TableWatch,
+} from '../../monitor/table-watch.ts';
+import { PAST_INCIDENTS, WATCHED } from '../../store/collections.ts';
+import { put, remove } from '../../store/state-table.ts';
+import { DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
+
+/** The inventory can be an hour old: too old to call a deleted table recovered, or to size a remedy on. */
+async function describeAgain(job: WatchJob, { entry }: Table): Promise<TableInfo | 'deleted' | null> {
+  try {
+    return (await describeTable(job.clients, entry.name))?.info ?? 'deleted';
+  } catch (error) {
+    job.log.warn('The table could not be described', { table: entry.name, reason: messageOf(error) });
+    return entry.info;
+  }
+}
+
+/** Asks Contributor Insights about the throttling that a key could explain, where the stream has named none. */
+function askContributors(
+  job: WatchJob,
+  run: Run,
+  { entry }: Table,
+  { findings }: Judged,
+  { span }: Reading,
+): Promise<Contributors[]> {
+  const keyless = findings.filter(({ cause, key }) => cause && KEY_CAUSES.includes(cause) && !key);
+  const ask = (index: string | null): Promise<Contributors> =>
+    contributorsOf(job.clients, entry, index, span, run.redactorOf(entry.name) ?? shortLabel).catch((error) => {
+      job.log.warn('Contributor Insights could not be read', { table: entry.name, index, reason: messageOf(error) });
+      return { index, status: 'unknown', keys: [] };
+    });
+  return Promise.all(
+    unique(keyless.map(({ index }) => index))
+      .filter(() => run.contributorCallsLeft-- > 0)
+      .map(ask),
+  );
+}
+
+async function judge(job: WatchJob, run: Run, table: Table, reading: Reading | undefined): Promise<Judged> {
+  const { entry, watch } = table;
+  if (!reading) return closeAsDeleted(watch, run);
+  const first = judgeTable(watch, entry, reading, [], run);
+  const isQuiet = !watch.incident && !first.watch.incident && first.alerts.length === 0;
+  if (isQuiet || job.elapsedMs() > DEADLINES_MS.reading) return first;
+  const [info, contributors] = await Promise.all([
+    describeAgain(job, table),
+    askContributors(job, run, table, first, reading),
+  ]);
+  if (info === 'deleted' || (watch.tableId && info?.id && info.id !== watch.tableId)) return closeAsDeleted(watch, run);
+  if (contributors.length === 0 && isDeepStrictEqual(info, entry.info)) return first;
+  const findings = info?.id === entry.info?.id ? entry.findings : [];
+  return judgeTable(watch, { ...entry, info, findings }, reading, contributors, run);
+}
+
+/** A history that cannot be written must not hold up an alert, so a closed incident waits with its table. */
+async function filed(job: WatchJob, run: Run, watch: TableWatch): Promise<TableWatch> {
+  try {
+    await Promise.all(
+      watch.unfiled.map((incident) => put(job.state, PAST_INCIDENTS, incident.id, incident, job.nowMs)),
+    );
+    return { ...watch, unfiled: [] };
+  } catch (error) {
+    run.problems.push(`A past incident could not be stored: ${messageOf(error)}`);
+    return watch;
+  }
+}
+
+/**
+ * A table with something to send is saved even if nothing changed. Were the state table refusing writes, the message
+ * would otherwise go out again every minute.
+ */
+export async function save(job: WatchJob, run: Run, table: Table, watch: TableWatch): Promise<void> {
+  const { stored } = table;
+  const isSame =
+    watch.outbox.length + watch.gaps.length === 0 &&
+    isDeepStrictEqual(stored, { ...watch, judgedUntilMs: stored?.judgedUntilMs });
+  const isKept = isWorthKeeping(watch);
+  try {
+    if (isKept && !isSame) await put(job.state, WATCHED, watch.name, watch, job.nowMs);
+    if (!isKept && stored) await remove(job.state, WATCHED, watch.name);
+    Object.assign(table, { watch, stored: isKept ? watch : undefined });
+  } catch (error) {
+    table.isLost = true;
+    run.problems.push(`${watch.name} could not be saved: ${messageOf(error)}`);
+  }
+}
+
+/** With no `reading`, the table has left the inventory. */
+export async function moveOn(job: WatchJob, run: Run, table: Table, reading: Reading | undefined): Promise<void> {
+  try {
+    if (job.elapsedMs() > DEADLINES_MS.judging) throw new Error('the run had no time left');
+    const { watch, alerts } = await judge(job, run, table, reading);
+    await save(job, run, table, await filed(job, run, watch));
+    for (const { alert, to } of table.isLost ? [] : alerts)
+      job.log.info('Alert', {
+        table: watch.name,
+        incident: alert.incidentId,
+        reason: alert.reason,
+        severity: alert.severity,
+        to,
+      });
+  } catch (error) {
+    table.isLost = true;
+    run.problems.push(`${table.entry.name} could not be judged: ${messageOf(error)}`);
+  }
+}

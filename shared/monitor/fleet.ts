@@ -1,0 +1,133 @@
+// What the stack knows of the whole fleet, and how far each table's throttles have been judged.
+import { hashText } from '../base/hash.ts';
+import { groupBy } from '../base/lists.ts';
+import { HOUR_MS, MINUTE_MS, shortTime } from '../base/time.ts';
+import type { ModeSwitch } from '../formulas/switch-rule.ts';
+import type { Operation } from '../formulas/units.ts';
+import type { Finding } from '../model/finding.ts';
+import type { ScalingTarget } from '../model/scaling.ts';
+import type { TableInfo } from '../model/table.ts';
+import type { FleetGap } from './gaps.ts';
+import { CATCH_UP_MS } from './limits.ts';
+import type { Mute } from './silences.ts';
+
+/** What survey last learned of a table. */
+export interface InventoryEntry {
+  name: string;
+  /** Null when it has never been described. */
+  info: TableInfo | null;
+  scaling: ScalingTarget[] | null;
+  switches: ModeSwitch[];
+  /** They hold until the next survey. */
+  findings: Finding[];
+  adviceQueuedAtMs: number;
+}
+
+export const blankEntry = (name: string): InventoryEntry => ({
+  name,
+  info: null,
+  scaling: null,
+  switches: [],
+  findings: [],
+  adviceQueuedAtMs: 0,
+});
+
+/** The reads or the writes of one table or GSI. */
+export interface ThrottleLine {
+  table: string;
+  index: string | null;
+  operation: Operation;
+}
+
+/** An hour, and enough more for late points and for a 15-minute peak that straddles two runs. */
+export const SURVEY_SPAN_MS = 80 * MINUTE_MS;
+
+export interface SurveyRun {
+  atMs: number;
+  tables: number;
+  /** The latest minute of each line that throttled, for watch to check its own queries against. */
+  throttled: (ThrottleLine & { atMs: number })[];
+  problems: string[];
+}
+
+/** What watch knows of its Metrics Insights queries. */
+export interface InsightsHealth {
+  /** Since when they have answered without a break. */
+  sinceMs: number;
+  /** The latest throttled minute that they showed, by line. */
+  seen: Record<string, number>;
+  distrustedUntilMs: number;
+}
+
+/** A quiet table has no item of its own, so all are here: by a hash of the name, which keeps 2,500 of them small. */
+export type Progress = { untilMs: number; tables: string[] }[];
+
+export interface WatchRun {
+  atMs: number;
+  firstAtMs: number;
+  tables: number;
+  progress: Progress;
+  insights: InsightsHealth | null;
+  /** The silences as last read, for a run that cannot read them. */
+  mutes: Mute[];
+  /** The destinations that have had the latest digest. */
+  digest: { dueMs: number; sentTo: string[] } | null;
+  gaps: FleetGap[];
+  gapsToldAtMs: number;
+  undelivered: number;
+  /** What it could not see or deliver. */
+  problems: string[];
+  notes: string[];
+}
+
+/** Stands for the tables that are not listed, until a run has loaded them all. */
+const EVERY_TABLE = '*';
+
+/** The run before the first, as if every table had been judged until `atMs`. */
+export const runBefore = (atMs: number, firstAtMs: number): WatchRun => ({
+  atMs,
+  firstAtMs,
+  tables: 0,
+  progress: [{ untilMs: atMs, tables: [EVERY_TABLE] }],
+  insights: null,
+  mutes: [],
+  digest: null,
+  gaps: [],
+  gapsToldAtMs: 0,
+  undelivered: 0,
+  problems: [],
+  notes: [],
+});
+
+const tagOf = (table: string): string => hashText(table).slice(0, 12);
+const byTag = (progress: Progress): Map<string, number> =>
+  new Map(progress.flatMap(({ untilMs, tables }) => tables.map((tag) => [tag, untilMs])));
+
+/** How far each table has been judged. One that is new to the inventory is judged from when it was made, if that is recent. */
+export function judgedUntil(last: WatchRun, nowMs: number): (entry: InventoryEntry) => number {
+  const known = byTag(last.progress);
+  return ({ name, info }) => {
+    const createdAtMs = info?.createdAtMs ?? 0;
+    const newSinceMs = Math.max(last.firstAtMs, createdAtMs);
+    const untilMs =
+      known.get(tagOf(name)) ?? known.get(EVERY_TABLE) ?? (nowMs - newSinceMs < CATCH_UP_MS ? newSinceMs : nowMs);
+    return Math.max(untilMs, createdAtMs);
+  };
+}
+
+/** Unless `isWhole`, some tables could not be loaded, and they keep the progress that they had. */
+export function progressOf(tables: ReadonlyMap<string, number>, last: WatchRun, isWhole: boolean): Progress {
+  const all = byTag(isWhole ? [] : last.progress);
+  for (const [name, untilMs] of tables) all.set(tagOf(name), untilMs);
+  return Array.from(
+    groupBy(all, ([, untilMs]) => untilMs),
+    ([untilMs, group]) => ({ untilMs, tables: group.map(([tag]) => tag) }),
+  );
+}
+
+export function surveyProblems(survey: SurveyRun | null, nowMs: number): string[] {
+  if (!survey) return ['No survey is on record, so tables may be going unwatched.'];
+  if (nowMs - survey.atMs > 3 * HOUR_MS)
+    return [`The survey last finished at ${shortTime(survey.atMs)}, so new tables are not watched.`];
+  return survey.tables === 0 ? ['No table matches the configuration.'] : survey.problems;
+}

@@ -1,0 +1,126 @@
+// What to ask CloudWatch: every line of a small fleet, or in a large one only those that could be in trouble.
+import { hashBucket } from '../base/hash.ts';
+import { groupBy, peakOf, unique } from '../base/lists.ts';
+import { floorTo, MINUTE_MS, type Span } from '../base/time.ts';
+import type { Config } from '../config/schema.ts';
+import { settingsFor } from '../config/table-settings.ts';
+import { LOOKBACK_MS } from '../diagnosis/assess.ts';
+import { OPERATIONS } from '../formulas/units.ts';
+import { isStanding } from '../model/finding.ts';
+import { consumedMetric, findSeries, type TableMetrics, THROTTLE_REASONS, throttleMetric } from '../model/metrics.ts';
+import type { InventoryEntry, ThrottleLine } from './fleet.ts';
+import { type Insights, lineName } from './insights.ts';
+import { hasOpenHeat, type Reading, readFromMs, type TableWatch } from './table-watch.ts';
+
+/** Without Metrics Insights, each run asks a fifth of a large fleet. */
+export const ROTATION = 5;
+/** After an outage a run reads back over this many lines of quiet tables, and leaves the rest to the next. */
+const CATCH_UP_LINES = 3000;
+
+export interface Subject {
+  entry: InventoryEntry;
+  watch: TableWatch;
+}
+
+export interface Question {
+  table: string;
+  span: Span;
+  lines: ThrottleLine[];
+  /** Whether the lines that are left out are known to be quiet. */
+  isWhole: boolean;
+  /** Whether consumed writes are needed, to show if the stream's summaries are missing. */
+  checksStream: boolean;
+}
+
+/** Includes the minute that is still filling, and reaches over a few missed runs. */
+export const recentSpan = (nowMs: number): Span => ({
+  fromMs: floorTo(nowMs, MINUTE_MS) - LOOKBACK_MS - ROTATION * MINUTE_MS,
+  untilMs: floorTo(nowMs, MINUTE_MS) + MINUTE_MS,
+});
+
+const indexesOf = ({ info }: InventoryEntry): (string | null)[] => info?.resources.map(({ index }) => index) ?? [null];
+
+export const linesOf = (entry: InventoryEntry): ThrottleLine[] =>
+  indexesOf(entry).flatMap((index) => OPERATIONS.map((operation) => ({ table: entry.name, index, operation })));
+
+/** The lines of an open incident are always asked directly, so that a blind query cannot fake a recovery. */
+const followedLines = ({ name, incident }: TableWatch): ThrottleLine[] =>
+  (incident?.active ?? [])
+    .filter((finding) => !isStanding(finding))
+    .flatMap(({ index, operation = 'write' }) =>
+      unique([null, index]).map((one) => ({ table: name, index: one, operation })),
+    );
+
+const warningLevel = (config: Config, table: string): number =>
+  settingsFor(config, table).thresholds.warningThrottlesPerMinute;
+
+/** With no `insights`, every line is asked. The tables that are furthest behind come first. */
+export function questionsFor(
+  subjects: readonly Subject[],
+  insights: Insights | null,
+  config: Config,
+  nowMs: number,
+): Question[] {
+  const recent = recentSpan(nowMs);
+  const found = groupBy(insights?.found ?? [], ({ table }) => table);
+  const turn = Math.floor(nowMs / MINUTE_MS) % ROTATION;
+  const inOrder = subjects
+    .map((subject) => ({ ...subject, fromMs: readFromMs(subject.watch, nowMs) }))
+    .sort((a, b) => a.fromMs - b.fromMs);
+  let linesLeft = CATCH_UP_LINES;
+  return inOrder.map(({ entry, watch, fromMs }) => {
+    const table = entry.name;
+    const throttlers = found.get(table) ?? [];
+    const isTroubled =
+      !!watch.incident ||
+      throttlers.some(({ points }) => points.some(([, events]) => events >= warningLevel(config, table)));
+    const isBehind = fromMs < recent.fromMs;
+    const isCovered = !!insights && !insights.doubt && !isBehind;
+    const isDue = insights?.doubt ? hashBucket(table, ROTATION) === turn : linesLeft > 0;
+    const asksAll = !isCovered && (!insights || isTroubled || watch.isRewound || isDue);
+    if (asksAll) linesLeft -= linesOf(entry).length;
+    const lines = [...(asksAll ? linesOf(entry) : []), ...(isTroubled ? throttlers : []), ...followedLines(watch)];
+    return {
+      table,
+      // One span for all that are behind, so that they can share a call. A longer one costs no more.
+      span: isBehind ? { ...recent, fromMs: inOrder[0].fromMs } : recent,
+      lines: [...new Map(lines.map((line) => [lineName(line), line])).values()],
+      isWhole: isCovered || asksAll,
+      checksStream: !!watch.heat && (hasOpenHeat(watch) || (isBehind && asksAll)),
+    };
+  });
+}
+
+/** Causes and consumption are asked only of the lines that throttle. */
+export function detailsFor(
+  { table, lines, checksStream }: Question,
+  metrics: TableMetrics,
+  config: Config,
+): { index: string | null; metric: string }[] {
+  const isThrottling = ({ index, operation }: ThrottleLine): boolean =>
+    !!findSeries(metrics, index, throttleMetric(operation))?.layers.some(
+      ({ values }) => peakOf(values) >= warningLevel(config, table),
+    );
+  const details = lines
+    .filter(isThrottling)
+    .flatMap(({ index, operation }) =>
+      [consumedMetric(operation), ...THROTTLE_REASONS.map((reason) => throttleMetric(operation, reason))].map(
+        (metric) => ({ index, metric }),
+      ),
+    );
+  const writes = { index: null, metric: consumedMetric('write') };
+  const hasWrites = details.some(({ index, metric }) => index === null && metric === writes.metric);
+  return checksStream && !hasWrites ? [...details, writes] : details;
+}
+
+/** Heat needs an answer about write throttles for every table and GSI, including those that were not asked about. */
+export function readingOf(entry: InventoryEntry, { span, isWhole }: Question, metrics: TableMetrics): Reading {
+  const metric = throttleMetric('write');
+  const unasked = indexesOf(entry)
+    .filter((index) => !findSeries(metrics, index, metric))
+    .map((index) => ({ index, metric, layers: [], ...(isWhole ? {} : { failure: 'not asked in this run' }) }));
+  return { span, metrics: [...metrics, ...unasked], isRead: isWhole && !metrics.some(({ failure }) => failure) };
+}
+
+export const hasThrottles = (reading: Reading | undefined): boolean =>
+  !!reading?.metrics.some(({ metric, layers }) => metric.endsWith('ThrottleEvents') && layers.length > 0);

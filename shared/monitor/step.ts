@@ -1,0 +1,168 @@
+// The one step that judges a table: from what it remembers, its evidence and the time, to its alerts.
+// It ticks through every minute since the last step, so catching up and replay give what a live watch would have.
+import { unique } from '../base/lists.ts';
+import { floorTo, MINUTE_MS, type Span } from '../base/time.ts';
+import { assessTable, type Evidence, hasKeyRangeThrottles, LOOKBACK_MS, type Streaks } from '../diagnosis/assess.ts';
+import { type HeatFact, isFinding } from '../heat/detect.ts';
+import { type Finding, subjectOf, worstPerSubject } from '../model/finding.ts';
+import { pointsOf } from '../model/metrics.ts';
+import {
+  type Alert,
+  advanceIncident,
+  type Decision,
+  type Incident,
+  type LifecycleRules,
+  type Settled,
+} from './incident.ts';
+import { CATCH_UP_KEPT_MS, SETTLE_MS } from './limits.ts';
+import { withEvents } from './story.ts';
+
+/** What a table carries from one step to the next. */
+export interface Memory {
+  /** The open one. */
+  incident: Incident | null;
+  settled: Settled[];
+  streaks: Streaks;
+  lastAlertMs: number;
+}
+
+export const BLANK_MEMORY: Memory = { incident: null, settled: [], streaks: {}, lastAlertMs: 0 };
+
+export interface TableEvidence extends Omit<Evidence, 'span' | 'nowMs' | 'heat'> {
+  /** The time of the last step that had all of its throttles. */
+  judgedUntilMs: number;
+  /** Whether every throttle metric was read. */
+  isRead: boolean;
+  /** By minute. */
+  heat: ReadonlyMap<number, readonly HeatFact[]>;
+  /** The unbroken time for which the stream is known, as of a moment. */
+  heatKnownAt: (atMs: number) => Span;
+  /** States of the table that hold now. */
+  standing: readonly Finding[];
+}
+
+export interface StepRules extends LifecycleRules {
+  /** Live data has a minute that is still filling, and may come late. A recording has neither. */
+  isLive: boolean;
+  /** The destinations of an alert, given those who have been told of its incident. */
+  route: (alert: Alert, told: readonly string[]) => string[];
+}
+
+/** An alert with the destinations that have yet to accept it. */
+export interface Pending {
+  alert: Alert;
+  to: string[];
+}
+
+export interface Stepped {
+  memory: Memory;
+  alerts: Pending[];
+  closed: Incident[];
+  /** The worst of each subject in all the minutes that were judged. */
+  findings: Finding[];
+}
+
+/** Enters a decision that was due at `dueAtMs` and is made at `nowMs`. No two alerts of a table share a time. */
+export function record(
+  stepped: Stepped,
+  decision: Decision,
+  dueAtMs: number,
+  nowMs: number,
+  rules: StepRules,
+): Stepped {
+  let { memory, alerts, closed } = stepped;
+  let { incident } = decision;
+  if (incident && decision.alert) {
+    const atMs = Math.max(nowMs, memory.lastAlertMs + 1);
+    const alert = { ...decision.alert, atMs, ...(nowMs - dueAtMs > SETTLE_MS ? { dueAtMs } : {}) };
+    const to = rules.route(alert, incident.told);
+    const entry = { atMs, event: alert.reason, severity: alert.severity, title: alert.findings[0].title, to };
+    incident = { ...incident, told: to, story: withEvents(incident.story, [entry]) };
+    [memory, alerts] = [{ ...memory, lastAlertMs: atMs }, [...alerts, { alert, to }]];
+  }
+  const settled = memory.settled.filter(({ troubles }) =>
+    troubles.some(({ untilMs }) => nowMs - untilMs < CATCH_UP_KEPT_MS),
+  );
+  if (incident?.closed) {
+    settled.push({ id: incident.id, troubles: incident.troubles });
+    [closed, incident] = [[...closed, incident], null];
+  }
+  return { ...stepped, memory: { ...memory, incident, settled }, alerts, closed };
+}
+
+/** The minutes in which something could open an incident. Between them, an idle table needs no ticks. */
+function eventfulMinutes({ heat, metrics }: TableEvidence): number[] {
+  const throttled = metrics
+    .filter(({ metric }) => metric.endsWith('ThrottleEvents'))
+    .flatMap(({ layers }) => layers.flatMap(pointsOf))
+    .flatMap(([minuteMs, events]) => (events > 0 ? [minuteMs] : []));
+  return unique([...heat.keys(), ...throttled]).sort((a, b) => a - b);
+}
+
+function heatIn(evidence: TableEvidence, span: Span, completeUntilMs: number): HeatFact[] {
+  const { heat, metrics, thresholds } = evidence;
+  const found: HeatFact[] = [];
+  for (let minuteMs = span.fromMs; minuteMs < span.untilMs; minuteMs += MINUTE_MS) {
+    const isThrottled = (): boolean => hasKeyRangeThrottles(metrics, minuteMs, thresholds.warningThrottlesPerMinute);
+    found.push(...(heat.get(minuteMs) ?? []).filter((one) => isFinding(one, minuteMs < completeUntilMs, isThrottled)));
+  }
+  return found;
+}
+
+export function stepTable(memory: Memory, evidence: TableEvidence, nowMs: number, rules: StepRules): Stepped {
+  const { table, info, metrics, metricsSpan, isRead } = evidence;
+  const [aheadMs, settleMs] = rules.isLive ? [MINUTE_MS, SETTLE_MS] : [0, 0];
+  // CloudWatch and the summaries know a table only by name, and an earlier table may have had this one.
+  const createdMs = rules.isLive ? floorTo(info?.createdAtMs ?? 0, MINUTE_MS) : 0;
+  const worst = new Map<string, Finding>();
+  let stepped: Stepped = { memory, alerts: [], closed: [], findings: [] };
+
+  function tick(atMs: number, fromMs: number): void {
+    const { incident, settled, streaks: earlier } = stepped.memory;
+    const untilMs = floorTo(atMs, MINUTE_MS) + aheadMs;
+    const span = { fromMs: Math.min(untilMs, Math.max(fromMs, createdMs)), untilMs };
+    const settledMs = floorTo(atMs - settleMs, MINUTE_MS);
+    const heat = heatIn(evidence, span, settledMs);
+    const { findings, streaks } = assessTable({ ...evidence, span, nowMs: atMs, heat }, earlier);
+    for (const finding of findings) {
+      const known = worst.get(subjectOf(finding));
+      worst.set(subjectOf(finding), known ? worstPerSubject([known, finding])[0] : finding);
+    }
+    // A state that holds now says nothing of an earlier minute, unless it was known then too.
+    const standing = evidence.standing
+      .filter((finding) => atMs === nowMs || incident?.active.some((one) => subjectOf(one) === subjectOf(finding)))
+      .map((finding) => ({ ...finding, fromMs: floorTo(atMs, MINUTE_MS), untilMs: atMs }));
+    // Past the end of the metrics, nothing shows that throttling stopped.
+    const isPastMetrics =
+      untilMs > (metricsSpan?.untilMs ?? 0) && incident?.active.some(({ kind }) => kind === 'throttling');
+    const seen = {
+      table,
+      findings: [...findings, ...standing],
+      look: { span, metrics, metricsFromMs: metricsSpan?.fromMs ?? 0, isRead },
+      known: isRead && !isPastMetrics ? { fromMs: span.fromMs, untilMs: settledMs } : null,
+      heatKnown: evidence.heatKnownAt(settledMs),
+      settled,
+    };
+    const decision = advanceIncident(incident, seen, atMs, rules);
+    stepped = record(
+      { ...stepped, memory: { ...stepped.memory, streaks } },
+      decision,
+      atMs,
+      rules.isLive ? nowMs : atMs,
+      rules,
+    );
+  }
+
+  const lastMs = floorTo(nowMs, MINUTE_MS);
+  const firstMs = Math.min(lastMs, floorTo(evidence.judgedUntilMs, MINUTE_MS) + MINUTE_MS);
+  const eventful = firstMs < lastMs ? eventfulMinutes(evidence) : [];
+  // Nothing can end while throttles are unknown, so one long look then does for all the ticks.
+  for (let atMs = firstMs, next = 0; isRead; atMs += MINUTE_MS) {
+    while (eventful[next] < atMs - LOOKBACK_MS) next++;
+    if (!stepped.memory.incident) atMs = Math.max(atMs, eventful[next] ?? lastMs);
+    if (atMs >= lastMs) break;
+    tick(atMs, atMs - LOOKBACK_MS);
+  }
+  tick(nowMs, (isRead ? lastMs : firstMs) - LOOKBACK_MS);
+  return { ...stepped, findings: worstPerSubject(worst.values()) };
+}

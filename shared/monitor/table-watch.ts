@@ -1,0 +1,248 @@
+// All that watch remembers of one table, and how a run moves it on. It is saved whole, so that a minute counts as
+// judged only together with the alerts that it gave.
+import { unique } from '../base/lists.ts';
+import { duration } from '../base/text.ts';
+import { floorTo, MINUTE_MS, type Span } from '../base/time.ts';
+import type { Config } from '../config/schema.ts';
+import { settingsFor } from '../config/table-settings.ts';
+import { LOOKBACK_MS } from '../diagnosis/assess.ts';
+import type { Contributors } from '../diagnosis/throttle-findings.ts';
+import { type Finding, isAlerting } from '../model/finding.ts';
+import type { TableMetrics } from '../model/metrics.ts';
+import type { TableRef } from '../model/table.ts';
+import type { InventoryEntry } from './fleet.ts';
+import { type Gap, type PendingGap, withGap } from './gaps.ts';
+import { heatCursorFrom, heatKnownUntilMs } from './heat-progress.ts';
+import { closeIncident, type Incident, isHeat } from './incident.ts';
+import { CATCH_UP_MS } from './limits.ts';
+import { enqueue } from './outbox.ts';
+import { destinationsOf } from './routes.ts';
+import { lifecycleRules, type Mute } from './silences.ts';
+import { BLANK_MEMORY, type Memory, type Pending, record, type Stepped, type StepRules, stepTable } from './step.ts';
+import { uncountedFromMs } from './story.ts';
+import { type HeatReply, heatFrom, heatKnownAt, type StreamHeat, withMissing, withReply } from './stream-heat.ts';
+
+/** It exists only while there is something to remember. */
+export interface TableWatch extends Memory {
+  name: string;
+  tableId: string | null;
+  judgedUntilMs: number;
+  /** Late heat has sent the table back to `judgedUntilMs`, whatever the fleet's progress says. */
+  isRewound: boolean;
+  /** Null for a table whose stream is not read. */
+  heat: StreamHeat | null;
+  outbox: Pending[];
+  gaps: PendingGap[];
+  /** Closed incidents that are not yet in the history. */
+  unfiled: Incident[];
+}
+
+export const blankWatch = (name: string): TableWatch => ({
+  ...BLANK_MEMORY,
+  name,
+  tableId: null,
+  judgedUntilMs: 0,
+  isRewound: false,
+  heat: null,
+  outbox: [],
+  gaps: [],
+  unfiled: [],
+});
+
+export const isWorthKeeping = ({ incident, heat, settled, outbox, gaps, unfiled, streaks }: TableWatch): boolean =>
+  !!incident || !!heat || [settled, outbox, gaps, unfiled, Object.keys(streaks)].some(({ length }) => length > 0);
+
+/** What is the same for every table of a run. */
+export interface RunSettings {
+  config: Config;
+  mutes: readonly Mute[];
+  /** The destinations of a table that no route mentions. */
+  defaults: readonly string[];
+  nowMs: number;
+}
+
+/** A table's throttles as one run read them. */
+export interface Reading {
+  span: Span;
+  metrics: TableMetrics;
+  isRead: boolean;
+}
+
+const MAX_UNFILED = 25;
+
+const refOf = ({ name, info }: Pick<InventoryEntry, 'name' | 'info'>): TableRef => ({
+  name,
+  region: info?.region ?? null,
+  account: info?.account ?? null,
+});
+
+const rulesOf = ({ config, mutes, defaults }: RunSettings, table: string): StepRules => ({
+  ...lifecycleRules(config, table, mutes),
+  isLive: true,
+  route: (alert, told) => destinationsOf(alert, config, defaults, told),
+});
+
+const oldestMs = (nowMs: number): number => floorTo(nowMs, MINUTE_MS) - CATCH_UP_MS;
+
+/** The first minute that the next step looks at. A table with no progress of its own has only the last minutes. */
+const lookFromMs = ({ judgedUntilMs }: TableWatch, nowMs: number): number =>
+  Math.min(
+    floorTo(nowMs, MINUTE_MS),
+    floorTo(Math.max(judgedUntilMs || nowMs, oldestMs(nowMs)), MINUTE_MS) + MINUTE_MS,
+  ) - LOOKBACK_MS;
+
+/** The first minute whose throttles the next step needs, for judging or for the incident's totals. */
+export const readFromMs = (watch: TableWatch, nowMs: number): number =>
+  Math.min(
+    lookFromMs(watch, nowMs),
+    Math.max(oldestMs(nowMs), watch.incident ? uncountedFromMs(watch.incident.story) : nowMs),
+  );
+
+export const hasOpenHeat = ({ incident }: TableWatch): boolean => !!incident?.active.some(isHeat);
+
+export const rewoundTo = (watch: TableWatch, atMs: number): TableWatch =>
+  atMs < watch.judgedUntilMs ? { ...watch, judgedUntilMs: atMs, isRewound: true } : watch;
+
+/**
+ * Readies a stored table for a run. A quiet table is not saved every minute, so the fleet's progress can be ahead of
+ * its own. It is null where it could not be read.
+ */
+export function resumed(
+  stored: TableWatch,
+  fleetUntilMs: number | null,
+  isStreamed: boolean,
+  nowMs: number,
+): TableWatch {
+  if (fleetUntilMs === null) return { ...stored, heat: isStreamed ? stored.heat : null };
+  const watch = { ...stored, judgedUntilMs: Math.max(stored.judgedUntilMs, stored.isRewound ? 0 : fleetUntilMs) };
+  const cursor = heatCursorFrom(Math.min(watch.judgedUntilMs, lookFromMs(watch, nowMs)));
+  return { ...watch, heat: isStreamed ? (watch.heat ?? { cursor, minutes: [], missingUntilMs: 0 }) : null };
+}
+
+function withGapOf(watch: TableWatch, gap: Gap, { config, defaults, nowMs }: RunSettings): TableWatch {
+  // Whoever could have been alerted hears of it.
+  const worst = { reason: 'opened', severity: 'critical', table: refOf({ name: watch.name, info: null }) } as const;
+  return {
+    ...watch,
+    gaps: withGap(watch.gaps, { ...gap, noticedAtMs: nowMs, to: destinationsOf(worst, config, defaults, defaults) }),
+  };
+}
+
+/** Heat in a minute that the next step would not look at sends the table back to that minute. */
+export function withHeat(watch: TableWatch, reply: HeatReply, run: RunSettings): TableWatch {
+  if (!watch.heat) return watch;
+  const fromMs = lookFromMs(watch, run.nowMs);
+  const late = reply.minutes.filter(
+    ({ minuteMs, heat }) => minuteMs < fromMs && heat.some(({ finding }) => isAlerting(finding)),
+  );
+  const next = rewoundTo(
+    { ...watch, heat: withReply(watch.heat, reply) },
+    Math.min(...late.map(({ minuteMs }) => minuteMs)),
+  );
+  return reply.expired ? withGapOf(next, { source: 'stream', ...reply.expired }, run) : next;
+}
+
+const withStep = (watch: TableWatch, { memory, alerts, closed }: Stepped): TableWatch => ({
+  ...watch,
+  incident: memory.incident,
+  settled: memory.settled,
+  streaks: memory.streaks,
+  lastAlertMs: memory.lastAlertMs,
+  outbox: enqueue(watch.outbox, alerts),
+  unfiled: [...watch.unfiled, ...closed].slice(-MAX_UNFILED),
+});
+
+export interface Judged {
+  watch: TableWatch;
+  alerts: Pending[];
+  findings: Finding[];
+}
+
+/** For a table that is gone, was made again, or is no longer watched. */
+export function closeAsDeleted(watch: TableWatch, run: RunSettings): Judged {
+  const { nowMs } = run;
+  const decision = watch.incident ? closeIncident(watch.incident, 'deleted', nowMs) : { incident: null };
+  const stepped = record(
+    { memory: watch, alerts: [], closed: [], findings: [] },
+    decision,
+    nowMs,
+    nowMs,
+    rulesOf(run, watch.name),
+  );
+  return {
+    ...stepped,
+    watch: { ...withStep(watch, stepped), tableId: null, streaks: {}, judgedUntilMs: nowMs, isRewound: false },
+  };
+}
+
+/** Survey's findings hold until the next survey. One that it made under a silence cannot start an alert afterwards. */
+const standingOf = (watch: TableWatch, { findings }: InventoryEntry, { isSilenced }: StepRules): Finding[] =>
+  findings.filter(({ untilMs }) => watch.incident?.announced || !isSilenced(untilMs - 1));
+
+export function judgeTable(
+  before: TableWatch,
+  entry: InventoryEntry,
+  reading: Reading,
+  contributors: readonly Contributors[],
+  run: RunSettings,
+): Judged {
+  const { config, nowMs } = run;
+  const { name, info, scaling, switches } = entry;
+  const { metrics, isRead } = reading;
+  const { thresholds } = settingsFor(config, name);
+  const rules = rulesOf(run, name);
+  const heat = before.heat && withMissing(before.heat, metrics, thresholds, nowMs);
+  // With its stream taken off the list, a hot key can never be seen to cool. The rest of the incident goes on.
+  const incident = before.incident && {
+    ...before.incident,
+    active: before.incident.active.filter((one) => heat || !isHeat(one)),
+  };
+  if (incident?.active.length === 0) return closeAsDeleted(before, run);
+
+  const evidence = {
+    table: refOf(entry),
+    info,
+    scaling,
+    switches,
+    switchRule: config.advice.switchRule,
+    thresholds,
+    metrics,
+    metricsSpan: reading.span,
+    isRead,
+    contributors,
+    judgedUntilMs: lookFromMs(before, nowMs) + LOOKBACK_MS - MINUTE_MS,
+    heat: new Map(heat?.minutes.flatMap((minute) => (minute.heat.length > 0 ? [[minute.minuteMs, minute.heat]] : []))),
+    heatKnownAt: (atMs: number): Span => (heat ? heatKnownAt(heat, atMs) : { fromMs: 0, untilMs: atMs }),
+    standing: standingOf(before, entry, rules),
+  };
+  const stepped = stepTable({ ...before, incident }, evidence, nowMs, rules);
+  let watch = { ...withStep(before, stepped), tableId: stepped.memory.incident ? (info?.id ?? before.tableId) : null };
+  if (isRead) {
+    const gap: Gap = {
+      source: 'throttles',
+      fromMs: floorTo(before.judgedUntilMs, MINUTE_MS),
+      untilMs: oldestMs(nowMs),
+    };
+    watch = {
+      ...(gap.fromMs < gap.untilMs ? withGapOf(watch, gap, run) : watch),
+      judgedUntilMs: nowMs,
+      isRewound: false,
+    };
+  }
+  const kept = heat && heatFrom(heat, lookFromMs(watch, nowMs), Object.keys(watch.streaks), nowMs);
+  return { ...stepped, watch: { ...watch, heat: kept } };
+}
+
+/** What the table's stream cannot show just now. */
+export function streamProblems(watch: TableWatch, nowMs: number): string[] {
+  if (!watch.heat) return [];
+  const { cursor, minutes } = watch.heat;
+  const behindMs = floorTo(nowMs - heatKnownUntilMs(cursor), MINUTE_MS);
+  return [
+    ...(behindMs > LOOKBACK_MS ? [`The hot keys of ${watch.name} are ${duration(behindMs)} behind.`] : []),
+    ...(hasOpenHeat(watch) && minutes.some(({ isMissing }) => isMissing)
+      ? [`${watch.name} is taking writes, but their summaries have not arrived.`]
+      : []),
+    ...unique(minutes.flatMap(({ blindSpots }) => blindSpots)),
+  ];
+}

@@ -1,0 +1,15 @@
+// The secret behind redacted keys. Each deployment makes its own when it first needs one.
+
+import type { Labeller } from '../heat/key-id.ts';
+import { LATEST, SECRET } from './collections.ts';
+import { newSecret, redactorFor } from './redactor.ts';
+import { find, put, putIfAbsent, type StateTable } from './state-table.ts';
+
+export async function deploymentRedactor(state: StateTable, nowMs: number): Promise<Labeller> {
+  const { bodies, unreadable } = await find(state, SECRET, LATEST);
+  if (bodies.length > 0) return redactorFor(bodies[0].secret);
+  const made = { secret: newSecret() };
+  if (unreadable.length > 0) await put(state, SECRET, LATEST, made, nowMs);
+  else if (!(await putIfAbsent(state, SECRET, LATEST, made, nowMs))) return deploymentRedactor(state, nowMs);
+  return redactorFor(made.secret);
+}

@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { type Alert, type Incident, namedLines } from '../../monitor/incident.ts';
+import { newStory } from '../../monitor/story.ts';
+import { withTroubles } from '../../monitor/troubles.ts';
+import { amount, finding, severity, span, tableRef, text, texts, time } from './common.ts';
+
+const REASONS = ['opened', 'worsened', 'identified', 'reminded', 'recovered', 'deleted'] as const;
+const findings = z.array(finding);
+const totals = z.object({ throttles: amount, minutes: amount });
+const announced = z.object({ atMs: time, severity, stage: amount });
+export const troubles = z.array(span.extend({ stage: z.enum(['standing', 'heat', 'throttling']), severity }));
+
+const firstIncident = z.object({
+  id: text,
+  table: tableRef,
+  openedAtMs: time,
+  lastBadMs: time,
+  known: span.nullable(),
+  active: findings,
+  evidence: findings.min(1),
+  announced: announced.nullable(),
+  closed: z.object({ atMs: time, reason: z.enum(['recovered', 'deleted']) }).nullable(),
+});
+
+export const incidentV2 = firstIncident.extend({
+  troubles,
+  story: z.object({
+    beganMs: time,
+    countedUntilMs: time.nullable(),
+    isPartial: z.boolean(),
+    minutes: z.array(z.tuple([time, amount, amount])),
+    earlier: totals,
+    timeline: z.array(z.object({ atMs: time, event: z.enum(['found', ...REASONS]), severity, title: text, to: texts })),
+  }),
+  announced: announced.extend({ named: texts }).nullable(),
+  told: texts,
+});
+
+const beginningOf = (all: z.output<typeof findings>): number => Math.min(...all.map(({ fromMs }) => fromMs));
+
+/** It has no story. If it is still open, its totals are read again from its beginning. */
+export const incidentV1 = firstIncident.transform(
+  (incident): Incident => ({
+    ...incident,
+    troubles: withTroubles([], [...incident.evidence, ...incident.active]),
+    story: {
+      ...newStory(beginningOf(incident.evidence)),
+      timeline: incident.evidence
+        .map(({ fromMs, severity, title }) => ({ atMs: fromMs, event: 'found' as const, severity, title, to: [] }))
+        .sort((a, b) => a.atMs - b.atMs),
+    },
+    // The first release sent a key only if it was known by the time of an alert.
+    announced: incident.announced && {
+      ...incident.announced,
+      named: namedLines(
+        incident.evidence.filter(
+          ({ kind, fromMs }) => kind !== 'throttling' && fromMs < (incident.announced?.atMs ?? 0),
+        ),
+      ),
+    },
+    told: [],
+  }),
+);
+
+const firstAlert = z.object({
+  atMs: time,
+  reason: z.enum(REASONS),
+  severity,
+  incidentId: text,
+  table: tableRef,
+  openedAtMs: time,
+  lastBadMs: time,
+  findings: findings.min(1),
+});
+
+export const alertV2 = firstAlert.extend({
+  dueAtMs: time.optional(),
+  beganMs: time,
+  totals: totals.nullable(),
+  areTotalsPartial: z.boolean(),
+});
+
+export const alertV1 = firstAlert.transform(
+  (alert): Alert => ({ ...alert, beganMs: beginningOf(alert.findings), totals: null, areTotalsPartial: false }),
+);

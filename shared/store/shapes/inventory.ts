@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { amount, finding, operation, tableRef, text, texts, time } from './common.ts';
+
+const perOperation = <Value extends z.ZodType>(value: Value) => z.object({ read: value, write: value });
+const mode = z.enum(['on-demand', 'provisioned']);
+const tableClass = z.enum(['standard', 'infrequent-access']);
+const keys = { partitionKey: texts, sortKey: texts };
+
+const info = z.looseObject({
+  ...tableRef.shape,
+  ...keys,
+  id: text.nullable(),
+  arn: text.nullable(),
+  createdAtMs: time.nullable(),
+  indexes: z.array(
+    z.looseObject({
+      name: text,
+      type: z.enum(['global', 'local']),
+      ...keys,
+      projection: z.enum(['ALL', 'KEYS_ONLY', 'INCLUDE']),
+      nonKeyAttributes: texts,
+    }),
+  ),
+  mode,
+  lastToOnDemandMs: time.nullable(),
+  tableClass,
+  resources: z
+    .array(
+      z.looseObject({
+        index: text.nullable(),
+        sizeBytes: amount,
+        provisioned: perOperation(amount).nullable(),
+        replicaReads: z.record(text, amount),
+        onDemandMax: perOperation(amount.nullable()),
+        warm: perOperation(amount.nullable()),
+      }),
+    )
+    .min(1),
+  replicaRegions: texts,
+  replicaClasses: z.record(text, tableClass).default({}),
+  stream: z.object({ arn: text.nullable(), viewType: text }).nullable(),
+  kmsKeyArn: text.nullable(),
+});
+
+const scalingTarget = z.looseObject({
+  table: text,
+  index: text.nullable(),
+  operation,
+  range: z.looseObject({ min: amount, max: amount }).nullable(),
+  policy: z.looseObject({ name: text, targetPercent: amount }).nullable(),
+  isScheduled: z.boolean(),
+});
+
+export const inventoryV1 = z.object({
+  name: text,
+  info: info.nullable(),
+  scaling: z.array(scalingTarget).nullable(),
+  switches: z.array(z.object({ atMs: time, to: mode })),
+  findings: z.array(finding),
+  adviceQueuedAtMs: time,
+});

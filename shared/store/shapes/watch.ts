@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { runBefore, type WatchRun } from '../../monitor/fleet.ts';
+import { blankWatch, type TableWatch } from '../../monitor/table-watch.ts';
+import { amount, finding, operation, span, text, texts, time } from './common.ts';
+import { alertV1, alertV2, incidentV1, incidentV2, troubles } from './incident.ts';
+import { lateMarkV1 } from './summary.ts';
+
+const flag = z.boolean();
+const gap = span.extend({ source: z.enum(['throttles', 'stream']) });
+const streaks = z.record(text, span);
+
+const foldedMinute = z.object({
+  minuteMs: time,
+  units: amount,
+  isSilent: flag,
+  isMissing: flag,
+  heat: z.array(
+    z.object({ finding, meanUnitsPerSecond: amount, shard: z.object({ standsOut: flag, isBusiest: flag }).optional() }),
+  ),
+  notes: texts,
+  blindSpots: texts,
+});
+
+export const tableWatchV2 = z.object({
+  name: text,
+  incident: incidentV2.nullable(),
+  settled: z.array(z.object({ id: text, troubles })),
+  streaks,
+  lastAlertMs: time,
+  tableId: text.nullable(),
+  judgedUntilMs: time,
+  isRewound: flag,
+  heat: z
+    .object({
+      cursor: z.object({ untilMs: time, checkedAtMs: time, owed: z.array(lateMarkV1) }),
+      minutes: z.array(foldedMinute),
+      missingUntilMs: time,
+    })
+    .nullable(),
+  outbox: z.array(z.object({ alert: alertV2, to: texts })),
+  gaps: z.array(gap.extend({ noticedAtMs: time, to: texts })),
+  unfiled: z.array(incidentV2),
+});
+
+/** It kept a closed incident in the place of an open one, and had no progress but the fleet's. */
+export const tableWatchV1 = z
+  .object({
+    name: text,
+    tableId: text.nullable(),
+    incident: incidentV1.nullable(),
+    told: texts,
+    outbox: z.array(z.object({ alert: alertV1, to: texts })),
+    streaks,
+  })
+  .transform(
+    ({ incident, told, ...rest }): TableWatch => ({
+      ...blankWatch(rest.name),
+      ...rest,
+      tableId: incident?.closed ? null : rest.tableId,
+      incident: incident && !incident.closed ? { ...incident, told } : null,
+      settled: incident?.closed ? [{ id: incident.id, troubles: incident.troubles }] : [],
+    }),
+  );
+
+export const muteV1 = span.extend({ table: text.min(1), comment: text.optional() });
+
+export const surveyRunV1 = z.object({
+  atMs: time,
+  tables: amount,
+  throttled: z.array(z.object({ table: text, index: text.nullable(), operation, atMs: time })),
+  problems: texts,
+});
+
+const firstRun = z.object({
+  atMs: time,
+  firstAtMs: time,
+  tables: amount,
+  insights: z.object({ sinceMs: time, seen: z.record(text, time), distrustedUntilMs: time }).nullable(),
+  digest: z.object({ dueMs: time, sentTo: texts }).nullable(),
+  undelivered: amount,
+  problems: texts,
+  notes: texts,
+});
+
+export const watchRunV2 = firstRun.extend({
+  progress: z.array(z.object({ untilMs: time, tables: texts })),
+  mutes: z.array(muteV1),
+  gaps: z.array(gap.extend({ tables: texts, tableCount: amount })),
+  gapsToldAtMs: time,
+});
+
+export const watchRunV1 = firstRun.transform((run): WatchRun => ({ ...runBefore(run.atMs, run.firstAtMs), ...run }));
+
+export const secretV1 = z.object({ secret: text.min(32) });
