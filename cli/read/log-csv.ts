@@ -5,7 +5,7 @@ import { CsvError, parse } from 'csv-parse';
 
 /** A log event is at most 1 MB, and CSV doubles its quotes. */
 const MAX_ROW_CHARACTERS = 4 * 1024 ** 2;
-const HEADER = /^(?:.*([,;]))? *"?@?message"? *(?:([,;]).*)?$/im;
+const HEADER = /^(?:.*([,;\t]))? *"?@?message"? *(?:([,;\t]).*)?$/im;
 
 /** The delimiter, if a header with a message column comes before any JSON. */
 export function logCsvDelimiter(opening: string): string | undefined {
@@ -13,9 +13,11 @@ export function logCsvDelimiter(opening: string): string | undefined {
     opening
       .slice(0, 4096)
       .split('{', 1)[0]
-      .replace(/[^\n]*$/, ''),
+      .replace(/[^\r\n]*$/, ''),
   );
-  return found ? (found[1] ?? found[2] ?? ',') : undefined;
+  const delimiter = found ? (found[1] ?? found[2] ?? ',') : undefined;
+  // Rows that were copied from the screen have tabs too, but their JSON is not quoted, and reads as any log does.
+  return delimiter === '\t' && !/\{\s*""/.test(opening) ? undefined : delimiter;
 }
 
 /** Returns the line at which the CSV is cut or broken, if it is. */

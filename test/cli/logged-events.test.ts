@@ -62,6 +62,8 @@ test.each(
     'a Logs Insights JSON export': EVENTS.map((event) => ({ '@timestamp': 'now', '@message': event })),
     'a Logs Insights CSV export': csvOf('@timestamp,@message', ','),
     'a CSV from a spreadsheet': `\ufeffExport of orders\r\n${csvOf('"timestamp";"message"', ';')}`,
+    'one with tabs and returns': csvOf('@timestamp\t@message', '\t').replace(/\r?\n/g, '\r'),
+    'rows copied from the screen': ['@timestamp\t@message', ...MESSAGES.map((message) => `1\t${message}`)].join('\n'),
     EventBridge: jsonLines(RECORDS.map((detail) => ({ 'detail-type': 'Event from aws:dynamodb', detail }))),
     'an SQS event': { Records: RECORDS.map((one) => ({ eventSource: 'aws:sqs', body: JSON.stringify(one) })) },
   }),
