@@ -7,7 +7,7 @@ import { DEFAULT_THRESHOLDS, parseConfig } from '../shared/config/schema.ts';
 import { alertNotice } from '../shared/destinations/notices/alert.ts';
 import { snsMessage } from '../shared/destinations/sns/render.ts';
 import { FINDING_STAGES } from '../shared/model/finding.ts';
-import { replayOf, traffic, weighing } from './support/builders.ts';
+import { replayOf, series, traffic, weighing } from './support/builders.ts';
 import { cli, cliJson, run, scratch } from './support/cli.ts';
 
 const { write } = scratch();
@@ -64,9 +64,10 @@ test('the library example prints what its comments say', async () => {
 test('the SNS example is part of a real message', () => {
   const { alerts } = replayOf(
     traffic({ seconds: 5, perSecond: 3 }, () => ({ keys: { pk: 'sku#1' }, values: weighing(300) })),
+    { metrics: [series('WriteThrottleEvents', [0])] },
   );
   const real = JSON.parse(snsMessage(alertNotice(alerts, { isReplay: false, hasStream: () => false }), 'json').Message);
-  expect({ ...real, text: real.text.slice(0, 1) }).toMatchObject(JSON.parse(blocks('json', ['docs/deploying.md'])[0]));
+  expect({ ...real, text: real.text.slice(0, 1) }).toMatchObject(JSON.parse(blocks('json', ['docs/alerts.md'])[0]));
 });
 
 test('the policy for scan is the tested one', () =>
