@@ -1,17 +1,16 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
 import { parseCount } from '../../shared/base/quantities.ts';
-import { count, keyLabel, percent, plural } from '../../shared/base/text.ts';
-import type { DesignResult } from '../../shared/replay/key-design.ts';
-import { createKeyStudy, type KeyReport } from '../../shared/replay/key-study.ts';
+import type { Severity } from '../../shared/model/finding.ts';
+import { createKeyStudy } from '../../shared/replay/key-study.ts';
 import { emptyRecording } from '../../shared/replay/recording.ts';
-import { configOption, jsonOption, repeated, tableOption, withExample } from '../options.ts';
+import { applyFailOn, configOption, jsonOption, parsedBy, repeated, tableOption, withExample } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { readDescriptions } from '../read/descriptions.ts';
 import { readRecordings } from '../read/recordings.ts';
 import { localRedactor } from '../redact.ts';
-import { heading, type Line, print, printJson, toned } from '../terminal/output.ts';
-import { bullets, columns, noteLines } from '../terminal/parts.ts';
+import { keysText } from '../terminal/keys-text.ts';
+import { print, printJson } from '../terminal/output.ts';
 
 interface KeysFlags {
   table?: string[];
@@ -20,6 +19,8 @@ interface KeysFlags {
   index?: string;
   try?: string[][];
   suffixes?: number[];
+  scale?: number;
+  failOn?: Severity;
   json?: boolean;
   config?: string;
 }
@@ -31,42 +32,22 @@ function parseSuffixes(text: string): number {
   return suffixes;
 }
 
-const peakText = ({ peakUnitsPerSecond, errorUnitsPerSecond }: DesignResult): string =>
-  `${count(peakUnitsPerSecond)}${errorUnitsPerSecond > 0 ? ` (+${count(errorUnitsPerSecond)} at most)` : ''}`;
-
-function keysText({ table, index, current, attributes, trials, notes }: KeyReport): Line[] {
-  const rows = attributes.map((design) => [
-    design.name,
-    `${count(design.distinctValues)}${design.isDistinctCapped ? '+' : ''}`,
-    percent(design.topShare),
-    peakText(design),
-    design.name === current?.name ? 'the key now' : design.drawbacks.join('; '),
-  ]);
-  const busiest = current?.busiestKey ? `, on ${keyLabel(current.busiestKey)}` : '';
-  return [
-    toned(
-      'heading',
-      `${index ? `Index ${index} of ` : ''}${table}: ${current ? `the key ${current.name} peaks at ${peakText(current)} write units a second${busiest}` : 'the partition key is unknown'}`,
-    ),
-    ...trials.flatMap((trial) => [
-      ...heading(`With ${trial.name}: peak ${current ? `${peakText(current)} before, ` : ''}${peakText(trial)} after`),
-      `  ${plural(trial.distinctValues, 'distinct value')}; the heaviest takes ${percent(trial.topShare)} of the units.`,
-      ...bullets([...trial.drawbacks, ...trial.readCost]),
-    ]),
-    ...heading('Attributes as the partition key, best first'),
-    ...columns(['Attribute', '>Distinct values', '>Heaviest value', '>Peak a second', ''], rows),
-    ...noteLines(notes),
-  ];
+function parseScale(text: string): number {
+  const scale = Number(text.replace(/[x×]\s*$/i, ''));
+  if (!(scale >= 1 && scale <= 1000)) throw new InputError('Use a multiple from 1x to 1000x, such as 3x.');
+  return scale;
 }
 
 async function run(paths: string[], flags: KeysFlags): Promise<void> {
+  const { config } = readConfig(flags.config);
   const study = createKeyStudy({
     table: flags.only,
     index: flags.index,
     tries: flags.try ?? [],
     suffixes: flags.suffixes ?? [],
+    scale: flags.scale ?? 1,
+    config,
   });
-  const { config } = readConfig(flags.config);
   const recording = emptyRecording({
     redact: localRedactor(),
     config,
@@ -75,10 +56,12 @@ async function run(paths: string[], flags: KeysFlags): Promise<void> {
     onChange: study.add,
   });
   await readRecordings(recording, paths, flags.table);
-  const report = study.report();
+  const report = study.report(recording.gaps);
   report.notes.unshift(...recording.notes);
   if (flags.json) printJson(report);
   else print(keysText(report));
+  const { severity, gaps } = report.verdict;
+  applyFailOn(flags.failOn, severity ? [{ severity }] : [], gaps.at(0));
 }
 
 export function addKeys(program: Command): void {
@@ -92,11 +75,22 @@ export function addKeys(program: Command): void {
       repeated((text) => text.split('+')),
     )
     .option('--suffixes <count>', "today's key spread over this many suffixes; repeatable", repeated(parseSuffixes))
+    .option('--scale <multiple>', 'judge at this multiple of the recorded traffic, such as 3x', parsedBy(parseScale))
+    .addOption(
+      new Option('--fail-on <severity>', "exit 1 if a tried design, or today's if none is tried, is this hot").choices([
+        'warning',
+        'critical',
+      ]),
+    )
     .option('--index <name>', "study this GSI's key, not the table's")
     .option('--only <table>', 'the name or ARN of the table to study, when the recording has several')
     .addOption(tableOption())
     .option('--partition-key <name>', 'the partition key, when there is no description')
     .addOption(jsonOption())
     .addOption(configOption());
-  withExample(command, 'keys orders.ndjson.gz --try customer --try product+status --suffixes 8').action(run);
+  withExample(
+    command,
+    'keys orders.ndjson.gz --try customer --try product+status --suffixes 8',
+    'keys orders.ndjson.gz --try customer --scale 3x --fail-on warning',
+  ).action(run);
 }

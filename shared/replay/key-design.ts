@@ -1,18 +1,18 @@
 // One candidate partition key, and the load that it would have carried.
 
 import { hashBucket } from '../base/hash.ts';
-import { peakOf } from '../base/lists.ts';
 import { attributeOf, type Item, keyText, sameValue } from '../formulas/attribute.ts';
 import type { IndexWrite } from '../formulas/write-cost.ts';
 import type { Change } from '../heat/change.ts';
-import { joinId, keyOfId, type Labeller } from '../heat/key-id.ts';
-import { peakSecond } from '../heat/seconds.ts';
-import { errorEachSecond, mergeSketches } from '../heat/sketch.ts';
-import { emptyStore, type HeatStore, minutesOf, recordingTotals, storeLoad } from './heat-store.ts';
+import { joinId, type Labeller } from '../heat/key-id.ts';
+import { emptyStore, type HeatStore, storeLoad } from './heat-store.ts';
+import type { DesignLoad } from './key-load.ts';
 import { addNew, emptyHashSet, type HashSet } from './seen.ts';
 
 export const MAX_DISTINCT = 500_000;
 const MAX_KEY_LENGTH = 2048;
+/** A long recording forgets the values far below this. It is low, since cool designs are ranked too. */
+const SMALL_UNITS_PER_SECOND = 60;
 
 export interface Design {
   attributes: string[];
@@ -25,7 +25,7 @@ export interface Design {
   moves: number;
 }
 
-export interface DesignResult {
+export interface DesignResult extends DesignLoad {
   name: string;
   attributes: string[];
   suffixes: number;
@@ -35,20 +35,17 @@ export interface DesignResult {
   topShare: number;
   /** The share of writes whose item has it. */
   coverage: number;
-  peakUnitsPerSecond: number;
-  errorUnitsPerSecond: number;
-  busiestKey: Record<string, string> | null;
   drawbacks: string[];
   readCost: string[];
 }
 
 /** The track is an index's, since another key's load would arrive over all of today's shards. */
-export const newDesign = (attributes: string[], suffixes = 1): Design => ({
+export const newDesign = (attributes: string[], scale: number, suffixes = 1): Design => ({
   attributes,
   suffixes,
   store: emptyStore(
     [{ scope: 'index', index: null, attributes: suffixes > 1 ? ['suffix', ...attributes] : attributes }],
-    60,
+    SMALL_UNITS_PER_SECOND / scale,
   ),
   distinct: emptyHashSet(),
   units: 0,
@@ -99,28 +96,4 @@ export function addWrite(design: Design, { item, change, landings, spreadBy }: W
       null,
     );
   }
-}
-
-export function peakOfDesign({
-  store,
-}: Design): Pick<DesignResult, 'peakUnitsPerSecond' | 'errorUnitsPerSecond' | 'busiestKey'> {
-  let [peak, bound, busiest] = [0, 0, ''];
-  const consider = (id: string, units: number): void => {
-    if (units > peak) [peak, busiest] = [units, id];
-  };
-  for (const [id, entry] of recordingTotals(store)[0].sketch.entries) consider(id, peakSecond(entry.seconds));
-  for (const [, windows] of minutesOf(store)) {
-    const sketch = mergeSketches(windows.map(({ tracked }) => tracked[0].sketch));
-    const lost = peakOf(errorEachSecond(sketch));
-    bound = Math.max(bound, lost);
-    for (const [id, entry] of sketch.entries) {
-      consider(id, peakSecond(entry.seconds));
-      bound = Math.max(bound, peakSecond(entry.seconds) + Math.min(lost, entry.missed));
-    }
-  }
-  return {
-    peakUnitsPerSecond: peak,
-    errorUnitsPerSecond: Math.max(0, bound - peak),
-    busiestKey: peak > 0 ? keyOfId(store.tracks[0].attributes, busiest) : null,
-  };
 }

@@ -2,20 +2,26 @@
 
 import { InputError } from '../base/errors.ts';
 import { compareText, peakOf } from '../base/lists.ts';
-import { percent, plural } from '../base/text.ts';
+import { count, percent, plural } from '../base/text.ts';
+import type { Config, Thresholds } from '../config/schema.ts';
+import { settingsFor } from '../config/table-settings.ts';
 import { keyText } from '../formulas/attribute.ts';
 import type { Change } from '../heat/change.ts';
 import type { Load } from '../heat/load.ts';
 import { isSameTable, type TableRef, tableOfArn } from '../model/table.ts';
 import { keepWithinBudget, recordingTotals } from './heat-store.ts';
-import { addWrite, type Design, type DesignResult, MAX_DISTINCT, newDesign, peakOfDesign } from './key-design.ts';
+import { addWrite, type Design, type DesignResult, MAX_DISTINCT, newDesign } from './key-design.ts';
+import { loadOf } from './key-load.ts';
 import { indexTraffic, tableTraffic } from './key-traffic.ts';
+import { type KeyVerdict, keyVerdict } from './key-verdict.ts';
 import type { RecordedTable } from './recording.ts';
 
 const MAX_ATTRIBUTES = 50;
 export interface KeyReport {
   table: string;
   index: string | null;
+  scale: number;
+  verdict: KeyVerdict;
   current: DesignResult | null;
   attributes: DesignResult[];
   trials: DesignResult[];
@@ -28,6 +34,9 @@ export interface StudyOptions {
   index?: string;
   tries: string[][];
   suffixes: number[];
+  /** Every value's load is multiplied by this. */
+  scale: number;
+  config: Config;
 }
 
 interface Subject {
@@ -36,6 +45,8 @@ interface Subject {
   index: number;
   current: Design | null;
   trials: Design[];
+  thresholds: Thresholds;
+  scale: number;
 }
 
 const isRandomSuffix = ({ table, index }: Subject): boolean => index < 0 && table.layout.keyNames.length === 1;
@@ -73,7 +84,7 @@ function resultOf(design: Design, subject: Subject, writes: number): DesignResul
     isDistinctCapped: distinct.size >= MAX_DISTINCT,
     topShare: heaviest / (design.units || 1),
     coverage,
-    ...peakOfDesign(design),
+    ...loadOf(design.store, subject.thresholds, subject.scale),
     drawbacks: [
       ...(coverage < 1 ? [`unusable in ${percent(1 - coverage)} of writes`] : []),
       // A GSI's key may change. A table's cannot, so each such update would become a delete and a put.
@@ -85,6 +96,7 @@ function resultOf(design: Design, subject: Subject, writes: number): DesignResul
 
 function subjectOf(table: RecordedTable, options: StudyOptions): Subject {
   const { layout, ref } = table;
+  const { scale, config } = options;
   const index = layout.indexes.findIndex(({ schema }) => schema.name === options.index && schema.type === 'global');
   if (options.index && index < 0)
     throw new InputError(
@@ -95,10 +107,11 @@ function subjectOf(table: RecordedTable, options: StudyOptions): Subject {
   if (!today && options.suffixes.length > 0)
     throw new InputError('--suffixes needs to know the partition key. Pass --partition-key or --table.');
   const trials = [
-    ...options.tries.map((attributes) => newDesign(attributes)),
-    ...options.suffixes.map((suffixes) => newDesign(today ?? [], suffixes)),
+    ...options.tries.map((attributes) => newDesign(attributes, scale)),
+    ...options.suffixes.map((suffixes) => newDesign(today ?? [], scale, suffixes)),
   ];
-  return { table, index, current: today && newDesign(today), trials };
+  const { thresholds } = settingsFor(config, ref.name);
+  return { table, index, current: today && newDesign(today, scale), trials, thresholds, scale };
 }
 
 const bestFirst = (a: DesignResult, b: DesignResult): number =>
@@ -114,9 +127,23 @@ function severalTables(...refs: TableRef[]): InputError {
   return new InputError(`The recording holds several tables, such as ${names.join(' and ')}. Choose one with --only.`);
 }
 
+function studyNotes({ table: { limited }, scale }: Subject, attributes: number): string[] {
+  return [
+    limited.oneImage > 0 &&
+      `${plural(limited.oneImage, 'update')} had only one image, so an attribute that they change is not marked, and can rank too high. Check that the one you choose never changes.`,
+    limited.noImage > 0 &&
+      `${plural(limited.noImage, 'record')} had keys only, so their other attributes cannot be seen.`,
+    limited.untimed > 0 && `${plural(limited.untimed, 'record')} had no time, and count in no peak.`,
+    attributes >= MAX_ATTRIBUTES && `Only the first ${MAX_ATTRIBUTES} attributes are ranked. --try takes any.`,
+    scale !== 1 &&
+      `The rates are estimates: they assume that every value gets ${count(scale, 3)} times its recorded writes. Growth that comes as new values loads a key less. Writes that were throttled are in no recording.`,
+    'This ranks by writes alone. A stream shows no reads, and a key is of use only if your reads know its value.',
+  ].filter((note) => note !== false);
+}
+
 export function createKeyStudy(options: StudyOptions): {
   add: (table: RecordedTable, change: Change, load: Load) => void;
-  report: () => KeyReport;
+  report: (inputGaps: Iterable<string>) => KeyReport;
 } {
   const byAttribute = new Map<string, Design>();
   const wanted = options.table && (tableOfArn(options.table) ?? { name: options.table, region: null, account: null });
@@ -133,7 +160,7 @@ export function createKeyStudy(options: StudyOptions): {
     const { item, landingsUnder } = traffic;
     for (const name in item) {
       if (!byAttribute.has(name) && byAttribute.size < MAX_ATTRIBUTES && keyText(item[name]))
-        byAttribute.set(name, newDesign([name]));
+        byAttribute.set(name, newDesign([name], options.scale));
     }
     const designs = [...byAttribute.values(), ...subject.trials, ...(subject.current ? [subject.current] : [])];
     const spreadBy = isRandomSuffix(subject) ? `${writes}` : load.keyValues.join('\n');
@@ -142,9 +169,10 @@ export function createKeyStudy(options: StudyOptions): {
     if (++writes % 4096 === 0) keepWithinBudget(designs.map(({ store }) => store));
   }
 
-  function report(): KeyReport {
+  function report(inputGaps: Iterable<string>): KeyReport {
+    const target = options.index ? `the index ${options.index}` : options.table;
     if (!subject || writes === 0 || subject.current?.units === 0)
-      throw new InputError(`The recording has no writes${options.table ? ` to ${options.table}` : ''} to study.`);
+      throw new InputError(`The recording has no writes${target ? ` to ${target}` : ''} to study.`);
     const studied = subject;
     if (studied.table.lastMs === 0) throw new InputError('The records have no times, so no peak can be worked out.');
     const unusable = studied.trials.find((trial) => trial.writes === 0);
@@ -152,32 +180,22 @@ export function createKeyStudy(options: StudyOptions): {
       throw new InputError(
         `No item has a string, number or binary ${unusable.attributes.join(' and ')}. The attributes are ${[...byAttribute.keys()].join(', ')}.`,
       );
-    const { limited, ref } = studied.table;
+    const { table, thresholds, scale } = studied;
     const judge = (design: Design): DesignResult => resultOf(design, studied, writes);
+    const [current, trials] = [studied.current && judge(studied.current), studied.trials.map(judge)];
+    const designs = trials.length === 0 && current ? [current] : trials;
     return {
-      table: ref.name,
+      table: table.ref.name,
       index: options.index ?? null,
-      current: studied.current && judge(studied.current),
+      scale,
+      verdict: keyVerdict({ designs, table, thresholds, scale, inputGaps }),
+      current,
       attributes: [...byAttribute.values()]
         .filter((design) => design.writes > 0)
         .map(judge)
         .sort(bestFirst),
-      trials: studied.trials.map(judge),
-      notes: [
-        ...(limited.oneImage > 0
-          ? [
-              `${plural(limited.oneImage, 'update')} had only one image, so an attribute that they change is not marked, and can rank too high. Check that the one you choose never changes.`,
-            ]
-          : []),
-        ...(limited.noImage > 0
-          ? [`${plural(limited.noImage, 'record')} had keys only, so their other attributes cannot be seen.`]
-          : []),
-        ...(limited.untimed > 0 ? [`${plural(limited.untimed, 'record')} had no time, and count in no peak.`] : []),
-        ...(byAttribute.size >= MAX_ATTRIBUTES
-          ? [`Only the first ${MAX_ATTRIBUTES} attributes are ranked. --try takes any.`]
-          : []),
-        'This ranks by writes alone. A stream shows no reads, and a key is of use only if your reads know its value.',
-      ],
+      trials,
+      notes: studyNotes(studied, byAttribute.size),
     };
   }
   return { add, report };
