@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { parse } from 'yaml';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { type Config, parseConfig } from '../../shared/config/schema.ts';
+import { hiddenOverrides } from '../../shared/config/table-settings.ts';
+import { warn } from '../terminal/output.ts';
 import { smallText } from './files.ts';
 
 export const DEFAULT_CONFIG_PATH = 'tablewise.yml';
@@ -23,5 +25,10 @@ export function readConfig(flag?: string): { document: unknown; config: Config }
   const path =
     flag ?? (process.env.TABLEWISE_CONFIG || (existsSync(DEFAULT_CONFIG_PATH) ? DEFAULT_CONFIG_PATH : undefined));
   const document = (path && parseYaml(path)) ?? {};
-  return { document, config: parseConfig(document, path) };
+  const config = parseConfig(document, path);
+  for (const { table, keys, at, hiddenBy } of hiddenOverrides(config))
+    warn(
+      `${path}: overrides[${at}] sets ${keys.join(', ')} for ${table}, but overrides[${hiddenBy}] matches it too and hides that, since the later entry wins. Put the entry for ${table} last.`,
+    );
+  return { document, config };
 }

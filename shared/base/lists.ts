@@ -13,6 +13,10 @@ export const peakOf = (values: ArrayLike<number>): number => {
 
 export const meanOf = (values: ArrayLike<number>): number => (values.length ? sum(values) / values.length : 0);
 
+/** The upper of the two middle values, where there are two. */
+export const medianOf = (values: readonly number[]): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? 0;
+
 export function getOrAdd<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   const found = map.get(key);
   if (found !== undefined) return found;

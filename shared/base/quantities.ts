@@ -56,3 +56,16 @@ export function parseShare(text: string): number {
   if (percent > 100) throw new InputError(`"${text}" is more than 100%.`);
   return percent / 100;
 }
+
+export function parseMultiple(text: string): number {
+  const multiple = quantity(text, [[/^(x|×|times)?$/, 1]], 'a multiple such as 3x');
+  if (multiple < 1 || multiple > 1000) throw new InputError(`"${text}" is not between 1x and 1000x.`);
+  return multiple;
+}
+
+/** Auto scaling takes whole targets from 20% to 90%, so a bare number can only be a percentage. */
+export function parseTargetPercent(text: string): number {
+  const percent = quantity(text, [[/^%?$/, 1]], 'a percentage such as 70%');
+  if (percent < 20 || percent > 90) throw new InputError(`"${text}" is not a target from 20% to 90%.`);
+  return Math.floor(percent);
+}

@@ -1,6 +1,18 @@
 // The keys that shape capacity advice and its prices.
 import * as z from 'zod';
-import { mapOf, optionalSection, positive, section, share, wholeFrom } from './fields.ts';
+import { parseMultiple, parseTargetPercent } from '../base/quantities.ts';
+import { DEFAULT_TABLE_QUOTA } from '../formulas/partitions.ts';
+import { mapOf, optionalSection, parsedBy, positive, section, share, wholeFrom } from './fields.ts';
+
+const yesOrNo = z.boolean('write true or false');
+
+/** The risk that a user will take, for all tables or some. */
+const risk = {
+  maxTarget: parsedBy(parseTargetPercent).optional(),
+  survive: parsedBy(parseMultiple).optional(),
+  keepMaximum: yesOrNo.optional(),
+  useSchedule: yesOrNo.optional(),
+};
 
 export const advice = optionalSection({
   switchRule: z.enum(['once-daily', 'aws']).default('once-daily'),
@@ -8,12 +20,12 @@ export const advice = optionalSection({
   // Without a real margin, advice would flip with every quiet week.
   minSaving: share.prefault('15%'),
   minSavingUsd: z.number().nonnegative().default(5),
-  // AWS's default for each table and GSI, for reads and for writes.
-  tableQuota: wholeFrom(1, 100_000_000).default(40_000),
+  tableQuota: wholeFrom(1, 100_000_000).default(DEFAULT_TABLE_QUOTA),
+  ...risk,
 });
 
 /** Those that an override can set for some tables. */
-export const adviceOverrides = { throttleBudget: share.optional() };
+export const adviceOverrides = { throttleBudget: share.optional(), ...risk };
 
 const price = positive.optional();
 

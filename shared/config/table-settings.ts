@@ -6,6 +6,12 @@ export interface TableSettings {
   thresholds: Thresholds;
   redactKeys: boolean;
   throttleBudget: number;
+  /** The highest auto scaling target that a plan may have. Null when the user set none. */
+  maxTarget: number | null;
+  /** The sudden multiple of the traffic that a plan must serve. */
+  survive: number | null;
+  keepMaximum: boolean;
+  useSchedule: boolean;
 }
 
 const matchers = new Map<string, (name: string) => boolean>();
@@ -19,6 +25,10 @@ export function settingsFor(config: Config, table: string): TableSettings {
     thresholds: { ...DEFAULT_THRESHOLDS, ...config.thresholds },
     redactKeys: config.redactKeys,
     throttleBudget: config.advice.throttleBudget,
+    maxTarget: config.advice.maxTarget ?? null,
+    survive: config.advice.survive ?? null,
+    keepMaximum: config.advice.keepMaximum ?? false,
+    useSchedule: config.advice.useSchedule ?? false,
   };
   return config.overrides
     .filter(({ tables }) => matchesAny(tables, table))
@@ -27,10 +37,42 @@ export function settingsFor(config: Config, table: string): TableSettings {
         thresholds: { ...settings.thresholds, ...override.thresholds },
         redactKeys: override.redactKeys ?? settings.redactKeys,
         throttleBudget: override.throttleBudget ?? settings.throttleBudget,
+        maxTarget: override.maxTarget ?? settings.maxTarget,
+        survive: override.survive ?? settings.survive,
+        keepMaximum: override.keepMaximum ?? settings.keepMaximum,
+        useSchedule: override.useSchedule ?? settings.useSchedule,
       }),
       base,
     );
 }
+
+type Override = Config['overrides'][number];
+
+const valuesOf = ({ tables: _, thresholds, ...rest }: Override): Map<string, unknown> =>
+  new Map(Object.entries({ ...thresholds, ...rest }).filter(([, value]) => value !== undefined));
+
+export interface HiddenOverride {
+  table: string;
+  keys: string[];
+  /** Positions in the list of overrides. */
+  at: number;
+  hiddenBy: number;
+}
+
+/** The values given for a table by its exact name that a later entry replaces. */
+export const hiddenOverrides = ({ overrides }: Config): HiddenOverride[] =>
+  overrides.flatMap((override, at) =>
+    override.tables
+      .filter((table) => !picomatch.scan(table).isGlob)
+      .flatMap((table) =>
+        overrides.flatMap((later, hiddenBy) => {
+          if (hiddenBy <= at || !matchesAny(later.tables, table)) return [];
+          const replaced = valuesOf(later);
+          const keys = [...valuesOf(override)].filter(([key, value]) => (replaced.get(key) ?? value) !== value);
+          return keys.length > 0 ? [{ table, keys: keys.map(([key]) => key), at, hiddenBy }] : [];
+        }),
+      ),
+  );
 
 export const isNameSelected = ({ tables }: Config, table: string): boolean =>
   matchesAny(tables.include, table) && !matchesAny(tables.exclude, table);

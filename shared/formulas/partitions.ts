@@ -2,6 +2,10 @@ import { type PerOperation, wholeUnits } from './units.ts';
 
 /** What one partition serves in a second, in either capacity mode. */
 export const PARTITION_LIMIT: Readonly<PerOperation<number>> = { read: 3000, write: 1000 };
+/** What a new on-demand table, or one that has just switched, serves at once. */
+export const ON_DEMAND_START: Readonly<PerOperation<number>> = { read: 12_000, write: 4000 };
+/** AWS's default for each table and GSI, for reads and for writes. */
+export const DEFAULT_TABLE_QUOTA = 40_000;
 export const PARTITION_BYTES = 10 * 1024 ** 3;
 
 export interface PartitionInput {
