@@ -1,12 +1,12 @@
 // What `advise` and `scan` share: their options, the advisor, and the report.
 import { type Command, Option } from 'commander';
-import { type Advice, largestSavingFirst } from '../shared/advice/advice.ts';
+import { type Advice, isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
 import { adviseTable } from '../shared/advice/advise.ts';
 import type { LineChart } from '../shared/advice/chart-data.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
 import { toldApart } from '../shared/advice/wording.ts';
 import { InputError } from '../shared/base/errors.ts';
-import { parseShare } from '../shared/base/quantities.ts';
+import { parseMultiple, parseShare, parseTargetPercent } from '../shared/base/quantities.ts';
 import { HOUR_MS, shortTime } from '../shared/base/time.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { matchesAny } from '../shared/config/table-settings.ts';
@@ -21,6 +21,10 @@ export interface AdviceFlags extends CommonFlags {
   switchRule?: SwitchRule;
   throttleBudget?: number;
   switched?: (ModeSwitch & { table?: string })[];
+  maxTarget?: number;
+  survive?: number;
+  keepMaximum?: boolean;
+  useSchedule?: boolean;
   only?: string[];
   all?: boolean;
 }
@@ -56,17 +60,27 @@ export const withAdviceOptions = (command: Command): Command =>
         'the share of requests that a plan may refuse (default: 0.1%)',
         parsedBy(parseShare),
       )
+      .option(
+        '--max-target <percent>',
+        'the highest auto scaling target that a plan may have (default: 90%)',
+        parsedBy(parseTargetPercent),
+      )
+      .option(
+        '--survive <multiple>',
+        'the sudden multiple of the traffic that a plan must serve, such as 3x',
+        parsedBy(parseMultiple),
+      )
+      .option('--keep-maximum', "never let a table go above today's maximum")
+      .option('--use-schedule', 'let a plan have a scheduled minimum, where that is cheaper')
       .option('--only <pattern>', 'advise only these tables; repeatable', repeated(String))
       .option('--all', "show every table's working and commands, however many there are"),
   );
 
 /** Returns the advisor, with the flags laid over the configuration. */
 export function adviserFor(flags: AdviceFlags, config: Config): (input: AdviceInput) => Advised {
-  const { switchRule = config.advice.switchRule, throttleBudget } = flags;
-  const overrides =
-    throttleBudget === undefined
-      ? config.overrides
-      : [...config.overrides, { tables: ['**'], thresholds: {}, throttleBudget }];
+  const { switchRule = config.advice.switchRule, throttleBudget, maxTarget, survive, keepMaximum, useSchedule } = flags;
+  const ofFlags = { tables: ['**'], thresholds: {}, throttleBudget, maxTarget, survive, keepMaximum, useSchedule };
+  const overrides = [...config.overrides, ofFlags];
   const effective = { ...config, overrides, advice: { ...config.advice, switchRule } };
   return (input) => {
     const switches = (flags.switched ?? []).filter(({ table = input.name }) => table === input.name);
@@ -109,7 +123,7 @@ export function reportAdvice(
       ),
     );
   if (flags.html) writeReport(flags.html, { advice: { tables: shown, notes } });
-  const unknown = tables.find(({ verdict, readyAt }) => verdict === 'undecided' && !readyAt);
+  const unknown = tables.find((one) => isDoubted(one) || (one.verdict === 'undecided' && !one.readyAt));
   applyFailOn(
     flags.failOn,
     tables.flatMap(({ findings }) => findings),

@@ -1,7 +1,7 @@
 // Each calculation gives its answer first, then the steps that lead to it.
 
-import { priceNote } from '../../shared/advice/caveats.ts';
 import { unitPrice } from '../../shared/advice/wording.ts';
+import { priceNote } from '../../shared/advice/words/evidence.ts';
 import { InputError } from '../../shared/base/errors.ts';
 import { cents, count, duration, percent, plural, usd } from '../../shared/base/text.ts';
 import type { Item } from '../../shared/formulas/attribute.ts';

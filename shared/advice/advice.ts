@@ -1,27 +1,55 @@
 // The result of the advisor. It is plain JSON: `advise --json` prints it, and the stack stores it.
+// An optional field is absent from the advice that an earlier release stored.
 
 import { compareText } from '../base/lists.ts';
+import type { Control } from '../capacity/control.ts';
+import type { Present } from '../capacity/present.ts';
+import type { Measure } from '../capacity/self-check.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { CapacityMode, SwitchRule } from '../formulas/switch-rule.ts';
 import type { Operation, PerOperation } from '../formulas/units.ts';
 import type { FindingJson } from '../model/finding.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
-import type { Change } from './change.ts';
+import type { Offer } from './alternatives.ts';
+import type { Change } from './change/change.ts';
 import type { Costed } from './costed.ts';
-import type { Alternative, Option } from './options.ts';
+import type { Margins, Option } from './options.ts';
 import type { Action } from './verdict.ts';
 
-/** The figures of one operation on one table or GSI, from which the totals can be checked by hand. */
-export interface Working {
+export interface LineName {
   index: string | null;
   operation: Operation;
   region: string;
+}
+
+/** The figures of one operation on one table or GSI, from which the totals can be checked by hand. */
+export interface Working extends LineName {
   /** Null when the consumption is unknown. */
   meanUnitsPerSecond: number | null;
   peakUnitsPerSecond: number | null;
   onDemandUsd: number;
-  current: Costed | null;
-  plan: Costed | null;
+  control?: Control['kind'];
+  /** Where the cost now comes from. */
+  basis?: Present['basis'] | null;
+  current: Omit<Costed, 'lastWeekUsd'> | null;
+  plan: Omit<Costed, 'lastWeekUsd'> | null;
+}
+
+/** Today's settings, played over the days that CloudWatch recorded. */
+export interface SelfCheck {
+  agrees: boolean;
+  /** From the end of the minute that triggers a rise until it serves. Null when the record shows no rise. */
+  scaleUpMinutes: number | null;
+  scaleUps: number;
+  lines: (LineName & { from: string; agrees: boolean; simulated: Measure; recorded: Measure })[];
+}
+
+export interface Alternative {
+  kind: Offer['kind'];
+  savingMonthlyUsd: number;
+  text: string;
+  /** For a scheduled minimum, the lines that would have one. */
+  plan?: (LineName & { settings: CapacitySettings })[];
 }
 
 export interface Advice {
@@ -31,6 +59,8 @@ export interface Advice {
   verdict: CapacityMode | 'undecided';
   action: Action | null;
   reason: string;
+  /** Why the input cannot be believed. With any, there is no action, saving or command. They lead `warnings` too. */
+  doubts?: string[];
   notBefore: string | null;
   /** When there will be enough history. */
   readyAt: string | null;
@@ -38,11 +68,23 @@ export interface Advice {
   monthlyUsd: { current: number | null; onDemand: number | null; provisioned: number | null };
   /** Against the cost now, or against on-demand when that is unknown. Negative when the advice costs more. */
   savingMonthlyUsd: number;
+  /** A saving that is under the margin, and so is not advised. */
+  smallSavingMonthlyUsd?: number;
+  /** The free tier may already be paying for much of what the advice saves. */
+  mayBeFreeTier?: boolean;
   refusedShare: number | null;
   survivesMultiple: number | null;
+  /** Those of the provisioned settings that the table has once the advice is followed. */
+  margins?: Margins | null;
+  /** Whether `plan` is what is advised. If not, it is only the best that provisioned capacity could do. */
+  isPlanAdvised?: boolean;
   plan:
     | ({ index: string | null; replicaReads?: Record<string, CapacitySettings> } & PerOperation<CapacitySettings>)[]
     | null;
+  /** Null where the history cannot show it. */
+  selfCheck?: SelfCheck | null;
+  /** What the advice would be without the one event on which it rests. */
+  withoutOneOff?: (Pick<Advice, 'verdict' | 'action' | 'savingMonthlyUsd'> & { at: string }) | null;
   evidence: {
     from: string;
     now: string;
@@ -63,6 +105,11 @@ export interface Advice {
   warnings: string[];
   notes: string[];
 }
+
+export const isDoubted = ({ doubts }: Advice): boolean => !!doubts?.length;
+
+export const isPlanAdvised = (advice: Advice): boolean =>
+  advice.isPlanAdvised ?? (advice.verdict === 'provisioned' && advice.action !== 'keep');
 
 export const largestSavingFirst = (
   a: Pick<Advice, 'savingMonthlyUsd' | 'name'>,

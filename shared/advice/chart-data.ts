@@ -1,9 +1,9 @@
 import { meanOf, peakOf } from '../base/lists.ts';
 import { MINUTE_MS } from '../base/time.ts';
+import { traceOf } from '../capacity/simulate.ts';
 import type { Operation } from '../formulas/units.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import type { PlannedLine } from './plan.ts';
-import { simulate } from './simulate.ts';
 
 const MAX_POINTS = 336;
 
@@ -18,30 +18,34 @@ export interface LineChart {
   runs: { name: string; capacity: number[]; refused: number[] }[];
 }
 
-export function chartOf(line: PlannedLine, fromMs: number): LineChart {
-  const { rates } = line.demand;
+export function chartOf(line: PlannedLine, isPlanAdvised: boolean): LineChart {
+  const { rates, startMinute } = line.demand;
   const step = Math.ceil(rates.length / MAX_POINTS);
   const thin = (values: Float64Array, reduce: (values: Float64Array) => number): number[] =>
     Array.from({ length: Math.ceil(values.length / step) }, (_, i) =>
       Number(reduce(values.subarray(i * step, (i + 1) * step)).toPrecision(3)),
     );
   const run = (name: string, settings: CapacitySettings): LineChart['runs'][0] => {
-    const trace = { capacity: new Float64Array(rates.length), refused: new Float64Array(rates.length) };
-    simulate(line.demand, settings, { trace });
+    const trace = traceOf(line.demand, settings, { world: line.worlds.usual });
     return { name, capacity: thin(trace.capacity, meanOf), refused: thin(trace.refused, peakOf) };
   };
-  const { index, operation, region, current } = line;
+  const { index, operation, region, present, control, record, usage } = line;
+  const recorded = record && {
+    name: 'Now, as recorded',
+    capacity: thin(record.levels, meanOf),
+    refused: thin(usage?.refused ?? new Float64Array(rates.length), peakOf),
+  };
+  const isSimulated = present && control.kind !== 'external';
   const baseline =
-    current && current.basis !== 'measured'
-      ? run('Now', current.settings)
-      : run('Auto scaling at 70%', line.usual.settings);
+    (present && recorded) ||
+    (isSimulated ? run('Now', present.settings) : run('Auto scaling at 70%', line.usual.settings));
   return {
     index,
     operation,
     region,
-    fromMs,
+    fromMs: startMinute * MINUTE_MS,
     stepMs: step * MINUTE_MS,
     demand: thin(rates, peakOf),
-    runs: [run('Plan', line.plan.settings), baseline],
+    runs: [run(isPlanAdvised ? 'Plan' : 'Best provisioned', line.plan.settings), baseline],
   };
 }

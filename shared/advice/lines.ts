@@ -1,87 +1,93 @@
-// A line is one operation on one table or GSI: the unit that has a demand, settings and a price.
+// The advisor's input, and its capacity lines with their prices.
 
 import { meanOf, sum } from '../base/lists.ts';
-import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
-import type { Config } from '../config/schema.ts';
-import { settingsFor } from '../config/table-settings.ts';
-import { type Usage, usageOf } from '../diagnosis/demand.ts';
+import { HOUR_MS, WEEK_MINUTES } from '../base/time.ts';
+import { ceilingOf, isProvisioned } from '../capacity/control.ts';
+import type { Line, TableHistory } from '../capacity/line.ts';
+import { minutesWithin } from '../capacity/record.ts';
+import { lastMinutes, simulate, spanOf } from '../capacity/simulate.ts';
+import { recordedRefusedShare } from '../capacity/usage.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
-import { OPERATIONS, type Operation } from '../formulas/units.ts';
-import { indexesIn, type TableMetrics } from '../model/metrics.ts';
-import type { ScalingTarget } from '../model/scaling.ts';
-import { resourceOf, type TableInfo } from '../model/table.ts';
-import { type Current, currentOf } from './current.ts';
-import type { Demand } from './simulate.ts';
+import type { TableMetrics } from '../model/metrics.ts';
+import { fixedCapacity } from '../model/scaling.ts';
+import { type Costed, capacityUsd } from './costed.ts';
 
-export interface AdviceInput {
+export interface AdviceInput extends TableHistory {
   name: string;
   region: string;
-  info: TableInfo | null;
-  /** Null when nothing says whether the table is auto scaled. */
-  scaling: readonly ScalingTarget[] | null;
-  metrics: TableMetrics;
-  /** The other Regions of a global table. */
   replicas: readonly { region: string; metrics: TableMetrics }[];
-  /** Its end is the present. */
-  span: Span;
   switches: readonly ModeSwitch[];
 }
 
-export interface Line {
-  index: string | null;
-  operation: Operation;
-  /** Reads are set in each Region; writes once for all. */
+export interface Current extends Costed {
+  /** The refused share that is certain enough to advise paying more. */
+  shortfall: number;
+}
+
+export interface PricedLine extends Line {
   region: string;
   /** One for each Region that pays for this capacity. */
   prices: Prices[];
-  /** Null when its consumption was not supplied. */
-  usage: Usage | null;
-  demand: Demand;
   onDemandUsd: number;
+  /** The same at the last 7 days' traffic. */
+  lastWeekOnDemandUsd: number;
   /** Null unless the table is provisioned. */
   current: Current | null;
 }
 
-/** Replicas share their write capacity, so it has to serve the busiest of them in each minute. */
-function sharedUsage(usages: (Usage | null)[]): Usage | null {
-  if (usages.length === 1 || !usages.every((usage) => usage !== null)) return usages.includes(null) ? null : usages[0];
+/**
+ * The simulator errs towards throttling, so it cannot overrule a history that shows less, unless even the maximum
+ * would refuse last week's traffic. Nor does an old load count for which the capacity was raised at the time.
+ */
+function shortfallOf({ demand, usage, record, control, present, worlds }: Line): number {
+  const ceiling = ceilingOf(control);
+  if (!usage || !present) return 0;
+  const since = (minutes: number): number | null =>
+    recordedRefusedShare(usage, Math.max(0, usage.rates.length - minutes));
+  // Older throttling may have been cured by settings that cannot be simulated.
+  if (ceiling === null) return since(WEEK_MINUTES) ?? 0;
+  const atMaximum = simulate(lastMinutes(demand, WEEK_MINUTES), fixedCapacity(ceiling)).refusedShare;
+  if (present.basis === 'measured') return Math.max(atMaximum, since(WEEK_MINUTES) ?? 0);
+  const minutes = Math.max(WEEK_MINUTES, minutesWithin(record, ceiling));
+  const simulated = simulate(lastMinutes(demand, minutes), present.settings, { world: worlds.usual }).refusedShare;
+  return Math.max(atMaximum, Math.min(simulated, since(minutes) ?? 1));
+}
+
+function currentOf(line: Line, prices: Prices[]): Current | null {
+  const { present, control, usage, demand, worlds, check } = line;
+  if (!present || !isProvisioned(control)) return null;
+  const isThrottling = usage?.shortages.some(({ untilMs }) => untilMs > spanOf(demand).untilMs - HOUR_MS);
+  const isRecordBetter =
+    isThrottling || control.kind === 'external' || present.basis === 'measured' || check?.throttlesAgree === false;
+  const recorded = usage && isRecordBetter ? recordedRefusedShare(usage, check?.fromMinute) : null;
+  const simulated = (): number =>
+    control.kind === 'external' ? 0 : simulate(demand, present.settings, { world: worlds.usual }).refusedShare;
   return {
-    ...usages[0],
-    rates: usages[0].rates.map((_, minute) => Math.max(...usages.map(({ rates }) => rates[minute]))),
-    shortages: usages.flatMap(({ shortages }) => shortages),
+    settings: control.settings,
+    meanCapacity: present.meanCapacity,
+    monthlyUsd: capacityUsd({ ...line, prices }, present.meanCapacity),
+    lastWeekUsd: capacityUsd({ ...line, prices }, present.lastWeekCapacity),
+    refusedShare: recorded ?? simulated(),
+    shortfall: shortfallOf(line),
   };
 }
 
-export function linesOf(input: AdviceInput, config: Config, pricesIn: (region: string) => Prices): Line[] {
-  const { span, info } = input;
-  const { thresholds } = settingsFor(config, input.name);
-  const regions = [{ region: input.region, metrics: input.metrics }, ...input.replicas];
-  const lineFor = (index: string | null, operation: Operation, sharing: typeof regions): Line => {
-    const usages = sharing.map(({ metrics }) => usageOf(metrics, index, operation, span, thresholds));
-    const prices = sharing.map(({ region }) => pricesIn(region));
-    const usage = sharedUsage(usages);
-    const demand = {
-      rates: usage?.rates ?? new Float64Array(1),
-      startMinuteOfDay: Math.floor((span.fromMs % DAY_MS) / MINUTE_MS),
-    };
-    const onDemandUsd = sum(usages.map((one, i) => onDemandMonthlyUsd(prices[i], operation, meanOf(one?.rates ?? []))));
-    const line = { index, operation, region: sharing[0].region, prices, usage, demand, onDemandUsd };
-    const current = currentOf(input, line);
-    // Unknown traffic is priced at its worst, all of today's capacity, so that it cannot make on-demand look cheap.
-    const worstUsd = sum(
-      prices.map((regional) =>
-        onDemandMonthlyUsd(regional, operation, resourceOf(info, index)?.provisioned?.[operation] ?? 0),
-      ),
-    );
-    return { ...line, current, onDemandUsd: usage ? onDemandUsd : worstUsd };
+/** `regional` holds the prices of the table's own Region, then of its replicas. */
+export function priced(line: Line, regional: Prices[]): PricedLine {
+  const { operation, replica, usage, meanRates, control, demand } = line;
+  const region = replica ?? regional[0].region;
+  const prices = operation === 'write' ? regional : regional.filter((one) => one.region === region);
+  // Unknown traffic is priced at its worst, all of today's capacity, so that it cannot make on-demand look cheap.
+  const worstRate = isProvisioned(control) ? control.units : 0;
+  const onDemandUsd = sum(prices.map((one, i) => onDemandMonthlyUsd(one, operation, usage ? meanRates[i] : worstRate)));
+  const lastWeekShare = usage ? meanOf(demand.rates.subarray(-WEEK_MINUTES)) / (meanOf(demand.rates) || 1) : 1;
+  return {
+    ...line,
+    region,
+    prices,
+    onDemandUsd,
+    lastWeekOnDemandUsd: onDemandUsd * lastWeekShare,
+    current: currentOf(line, prices),
   };
-  const indexes = info?.resources.map(({ index }) => index) ?? indexesIn(input.metrics);
-  return indexes.flatMap((index) =>
-    OPERATIONS.flatMap((operation) =>
-      (operation === 'write' ? [regions] : regions.map((one) => [one])).map((sharing) =>
-        lineFor(index, operation, sharing),
-      ),
-    ),
-  );
 }

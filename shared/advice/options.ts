@@ -1,51 +1,67 @@
-// The choices beside the verdict: other settings with their risk, reserved capacity, and the other table class.
+// Each way to run the table, with its cost and its risk.
 
 import { peakOf, sum } from '../base/lists.ts';
-import { cents, count } from '../base/text.ts';
-import {
-  type Prices,
-  provisionedMonthlyUsd,
-  RESERVED_BLOCK_UNITS,
-  RESERVED_DISCOUNT,
-  storageMonthlyUsd,
-  type TableClass,
-} from '../formulas/prices.ts';
-import type { CapacityMode } from '../formulas/switch-rule.ts';
-import { OPERATIONS } from '../formulas/units.ts';
-import type { TableInfo } from '../model/table.ts';
-import type { Costed } from './costed.ts';
+import { simulate } from '../capacity/simulate.ts';
+import type { CapacitySettings } from '../model/scaling.ts';
+import { bisect } from './bisect.ts';
+import { type Costed, capacityUsd } from './costed.ts';
+import { costOf, type Decision, onDemandCapOf, shareAbove } from './decision.ts';
 import type { PlannedLine } from './plan.ts';
-import { simulate } from './simulate.ts';
+import { stressed, survivedMultiple } from './trials.ts';
 
 export interface Option {
   name: 'current' | 'on-demand' | 'plan' | 'auto scaling at 70%' | 'fixed capacity';
   monthlyUsd: number;
-  /** The worst of the table's operations, on the history and on its stressed form. */
+  /** The worst of the table's operations: on the history, the same when AWS is slow, and with taller rises as well. */
   refusedShare: number;
+  slowRefusedShare?: number;
   stressedRefusedShare: number;
 }
 
-export function optionsOf(lines: PlannedLine[]): Option[] {
+/** Today's settings are played as they act, which for scaling that is switched off is not as they read. */
+const acting = (line: PlannedLine, one: Costed): CapacitySettings =>
+  one === line.current && line.present ? line.present.settings : one.settings;
+
+export function optionsOf({ lines, keepsMaximum, costs }: Decision): Option[] {
+  const stresses = lines.map(({ demand }) => stressed(demand));
   const option = (name: Option['name'], pick: (line: PlannedLine) => Costed | null): Option[] => {
     const picked = lines.map(pick);
     if (!picked.every((one) => one !== null)) return [];
-    const monthlyUsd = cents(sum(picked.map((one) => one.monthlyUsd)));
-    const stressedRefusedShare = peakOf(
-      picked.map(({ settings }, i) => simulate(lines[i].stress, settings).refusedShare),
-    );
+    const worst = (isStressed: boolean): number =>
+      peakOf(
+        lines.map((line, i) => {
+          const { demand, worlds, control, current } = line;
+          const isToday = picked[i] === current;
+          if (isToday && control.kind === 'external') return picked[i].refusedShare;
+          const { refusedShare } = simulate(isStressed ? stresses[i] : demand, acting(line, picked[i]), {
+            world: worlds.slow,
+          });
+          return Math.max(refusedShare, isToday ? picked[i].refusedShare : 0);
+        }),
+      );
+    const refusedShare = peakOf(picked.map((one) => one.refusedShare));
     return [
-      { name, monthlyUsd, refusedShare: peakOf(picked.map(({ refusedShare }) => refusedShare)), stressedRefusedShare },
+      {
+        name,
+        monthlyUsd: costOf(picked).usd,
+        refusedShare,
+        slowRefusedShare: worst(false),
+        stressedRefusedShare: worst(true),
+      },
     ];
   };
-  // On-demand has the same quota, so it refuses what the plan, which is fixed at that quota, refuses.
-  const beyondQuota = lines.filter(({ isFeasible }) => !isFeasible);
+  // On-demand has the same quota as provisioned capacity.
+  const caps = lines.map((line) => onDemandCapOf(line, keepsMaximum) ?? line.limits.max);
+  const refusedShare = peakOf(lines.map(({ demand }, i) => shareAbove(demand.rates, caps[i])));
+  const stressedRefusedShare = peakOf(stresses.map(({ rates }, i) => shareAbove(rates, caps[i])));
   return [
     ...option('current', ({ current }) => current),
     {
       name: 'on-demand',
-      monthlyUsd: cents(sum(lines.map(({ onDemandUsd }) => onDemandUsd))),
-      refusedShare: peakOf(beyondQuota.map(({ plan }) => plan.refusedShare)),
-      stressedRefusedShare: peakOf(beyondQuota.map(({ stress, plan }) => simulate(stress, plan.settings).refusedShare)),
+      monthlyUsd: costs.onDemand.usd,
+      refusedShare,
+      slowRefusedShare: refusedShare,
+      stressedRefusedShare,
     },
     ...option('plan', ({ plan }) => plan),
     ...option('auto scaling at 70%', ({ usual }) => usual),
@@ -53,45 +69,36 @@ export function optionsOf(lines: PlannedLine[]): Option[] {
   ];
 }
 
-export interface Alternative {
-  kind: 'reserved-capacity' | 'table-class';
-  savingMonthlyUsd: number;
-  text: string;
+/** How far the traffic can move from the history, in each direction, before provisioned settings stop being right. */
+export interface Margins {
+  /** The sudden multiple that is served for an hour when AWS is slow. Null when the last week was idle. */
+  survivesMultiple: number | null;
+  /** The share by which all traffic can fall before on-demand is cheaper. Zero when it is cheaper already. */
+  breakEvenFall: number;
 }
 
-/** Only capacity that is always there is worth reserving. Replicated writes and Standard-IA cannot be. */
-export function reservedAlternative(lines: PlannedLine[], prices: Prices): Alternative[] {
-  if (prices.tableClass !== 'standard' || prices.overridden) return [];
-  const reserved = OPERATIONS.map((operation) => {
-    const own = lines.filter(
-      (line) => line.operation === operation && line.region === prices.region && line.prices.length === 1,
-    );
-    const units =
-      Math.floor(sum(own.map(({ plan }) => plan.settings.min)) / RESERVED_BLOCK_UNITS) * RESERVED_BLOCK_UNITS;
-    return { operation, units, usd: provisionedMonthlyUsd(prices, operation, units) * RESERVED_DISCOUNT };
-  }).filter(({ units }) => units > 0);
-  if (reserved.length === 0) return [];
-  const what = reserved.map(({ operation, units }) => `${count(units)} ${operation}`).join(' and ');
-  const text = `Reserve ${what} units for a year. The plan never goes below them, but they are paid for whether or not the table stays.`;
-  return [{ kind: 'reserved-capacity', savingMonthlyUsd: cents(sum(reserved.map(({ usd }) => usd))), text }];
+export function survivesOf(lines: readonly PlannedLine[], pick: (line: PlannedLine) => Costed): number | null {
+  const multiples = lines.flatMap(
+    (line) => survivedMultiple(line.demand, acting(line, pick(line)), line.worlds.slow) ?? [],
+  );
+  return multiples.length > 0 ? Math.min(...multiples) : null;
 }
 
-export function classAlternative(
-  info: TableInfo,
-  mode: CapacityMode,
-  throughputUsd: number,
-  pricesOf: (tableClass: TableClass) => Prices,
-): Alternative[] {
-  const isStandard = info.tableClass === 'standard';
-  const [now, other] = [pricesOf(info.tableClass), pricesOf(isStandard ? 'infrequent-access' : 'standard')];
-  const sizeBytes = sum(info.resources.map((resource) => resource.sizeBytes)) * (1 + info.replicaRegions.length);
-  const field = mode === 'on-demand' ? 'millionWrites' : 'wcuHour';
-  const savingUsd =
-    throughputUsd * (1 - other[field] / now[field]) +
-    storageMonthlyUsd(now, sizeBytes) -
-    storageMonthlyUsd(other, sizeBytes);
-  const text = isStandard
-    ? 'Move to the Standard-IA table class: storage outweighs throughput here. The class can change twice in 30 days.'
-    : 'Move to the Standard table class: throughput outweighs storage here. The class can change twice in 30 days.';
-  return savingUsd >= 1 ? [{ kind: 'table-class', savingMonthlyUsd: cents(savingUsd), text }] : [];
+export function marginsOf(lines: readonly PlannedLine[], pick: (line: PlannedLine) => Costed): Margins {
+  const settings = lines.map((line) => acting(line, pick(line)));
+  const onDemandUsd = sum(lines.map((line) => line.onDemandUsd));
+  const scratch = lines.map(({ demand }) => ({ ...demand, rates: new Float64Array(demand.rates.length) }));
+  const isCheaperAt = (percent: number): boolean => {
+    const costs = lines.map((line, i) => {
+      const { rates } = line.demand;
+      for (let minute = 0; minute < rates.length; minute++) scratch[i].rates[minute] = (rates[minute] * percent) / 100;
+      return capacityUsd(line, simulate(scratch[i], settings[i], { world: line.worlds.usual }).meanCapacity);
+    });
+    return sum(costs) <= (onDemandUsd * percent) / 100;
+  };
+  const isCheaperNow = costOf(lines.map(pick)).usd < onDemandUsd;
+  return {
+    survivesMultiple: survivesOf(lines, pick),
+    breakEvenFall: isCheaperNow ? (100 - bisect(0, 100, isCheaperAt, 0)) / 100 : 0,
+  };
 }

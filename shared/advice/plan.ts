@@ -1,85 +1,118 @@
-// The best settings for one line, within what its recent past allows.
+// The best settings for one line, within what its recent past and its user allow.
 
-import { meanOf } from '../base/lists.ts';
-import { DAY_MS, HOUR_MS, WEEK_MINUTES } from '../base/time.ts';
-import type { Config } from '../config/schema.ts';
-import { settingsFor } from '../config/table-settings.ts';
-import { fixedCapacity, scalingOf } from '../model/scaling.ts';
-import { type Costed, costed, lastWeekUsd } from './costed.ts';
-import type { AdviceInput, Line } from './lines.ts';
-import { type SearchLimits, searchSettings, stressed, survivedMultiple, USUAL_TARGET } from './search.ts';
-import { type Demand, simulate } from './simulate.ts';
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
+import { ceilingOf, floorOf, isProvisioned } from '../capacity/control.ts';
+import { simulate, spanOf } from '../capacity/simulate.ts';
+import type { TableSettings } from '../config/table-settings.ts';
+import { type CapacitySettings, fixedCapacity } from '../model/scaling.ts';
+import { type Costed, costed } from './costed.ts';
+import type { PricedLine } from './lines.ts';
+import { type SearchLimits, searchSettings, USUAL_TARGET } from './search.ts';
+import { scheduledSettings } from './timetable.ts';
+import { surgeTrial } from './trials.ts';
 
-export interface PlannedLine extends Line {
+/** Why today's settings cannot stay, whatever a change costs. */
+export type Fault = 'throttling' | 'refuses' | 'target' | 'surge';
+
+export interface PlannedLine extends PricedLine {
+  /** The cheapest settings that pass the trials. */
   plan: Costed;
-  /** The most that the plan scales to, which makes DynamoDB add the partitions for it. */
-  peakCapacity: number;
-  isFeasible: boolean;
-  /** Why the plan may not go below today's settings. */
-  heldBy: 'throttling' | 'schedule' | null;
-  survivesMultiple: number | null;
+  /** A cheaper plan with a scheduled minimum, if there is one. */
+  timetable: Costed | null;
   fixed: Costed;
   usual: Costed;
-  stress: Demand;
-  /** It is being throttled for capacity now, whatever the simulation says: minutes hide shorter bursts. */
-  isStarved: boolean;
-  /** The costs of the last 7 days alone, which show whether the traffic has moved to another level. */
-  lastWeek: { onDemandUsd: number; planUsd: number };
+  limits: SearchLimits;
+  /** False when even the maximum refuses too much. */
+  isFeasible: boolean;
+  /** It was throttled lately, so the plan may not go below today's settings. */
+  isHeld: boolean;
+  fault: Fault | null;
 }
 
 const THROTTLING_HOLDS_MS = 7 * DAY_MS;
+const HIGHEST_TARGET = 90;
 
-const isStarved = ({ span }: AdviceInput, { usage }: Line): boolean =>
-  !!usage?.shortages.some(({ cause, untilMs }) => cause === 'provisioned' && untilMs > span.untilMs - HOUR_MS);
+export const throttledWithin = ({ usage, demand }: PricedLine, ms: number, cause?: string): boolean =>
+  !!usage?.shortages.some((one) => one.untilMs > spanOf(demand).untilMs - ms && (cause ?? one.cause) === one.cause);
 
-function lastWeekOf(line: Line, plan: Costed): PlannedLine['lastWeek'] {
-  if (!line.usage) return { onDemandUsd: line.onDemandUsd, planUsd: plan.monthlyUsd };
-  const { rates } = line.demand;
-  return {
-    onDemandUsd: (line.onDemandUsd * meanOf(rates.subarray(-WEEK_MINUTES))) / (meanOf(rates) || 1),
-    planUsd: lastWeekUsd(line, plan.settings),
-  };
-}
+/** It is being throttled for capacity now, whatever the simulation says: minutes hide shorter bursts. */
+const isStarved = (line: PricedLine): boolean => throttledWithin(line, HOUR_MS, 'provisioned');
 
 /** Callers back off while they are throttled, so the demand of such a week says too little to shrink on. */
-function limitsOf(
-  input: AdviceInput,
-  line: Line,
-  config: Config,
-): { limits: SearchLimits; heldBy: PlannedLine['heldBy'] } {
-  const target = scalingOf(input.scaling, line.index, line.operation);
-  const today =
-    line.current?.settings ??
-    (input.info ? null : line.usage?.provisioned && fixedCapacity(line.usage.provisioned.at(-1) ?? 1));
-  const wasThrottled = line.usage?.shortages.some(({ untilMs }) => untilMs > input.span.untilMs - THROTTLING_HOLDS_MS);
-  const heldBy = today ? (wasThrottled ? 'throttling' : target?.isScheduled ? 'schedule' : null) : null;
-  const max = Math.max(config.advice.tableQuota, target?.range?.max ?? 0, Math.ceil(today?.max ?? 0));
-  const limits = {
-    lowestMin:
-      heldBy && today ? Math.min(max, Math.ceil((today.min * 100) / (isStarved(input, line) ? USUAL_TARGET : 100))) : 1,
+const isHeld = (line: PricedLine): boolean => !!line.present && throttledWithin(line, THROTTLING_HOLDS_MS);
+
+function limitsOf(line: PricedLine, settings: TableSettings, tableQuota: number): SearchLimits {
+  const { control, target } = line;
+  const today = isProvisioned(control) ? control.settings : null;
+  const cap = ceilingOf(control);
+  const max =
+    settings.keepMaximum && cap
+      ? cap
+      : Math.max(tableQuota, target?.range?.max ?? 0, today ? Math.ceil(cap ?? today.max) : 0);
+  const heldMin = Math.ceil((floorOf(control) * 100) / (isStarved(line) ? USUAL_TARGET : 100));
+  const heldTarget = isHeld(line) ? today?.targetPercent : null;
+  return {
+    lowestMin: isHeld(line) ? Math.min(max, heldMin) : 1,
     max,
-    highestTarget: Math.min(90, heldBy ? (today?.targetPercent ?? 90) : 90),
-    throttleBudget: settingsFor(config, input.name).throttleBudget,
+    highestTarget: Math.min(HIGHEST_TARGET, settings.maxTarget ?? HIGHEST_TARGET, heldTarget ?? HIGHEST_TARGET),
+    throttleBudget: settings.throttleBudget,
+    survive: settings.survive,
   };
-  return { limits, heldBy };
 }
 
-export function planLine(input: AdviceInput, line: Line, config: Config): PlannedLine {
-  const { limits, heldBy } = limitsOf(input, line, config);
-  const { settings, isFeasible, fixedUnits } = searchSettings(line.demand, limits);
-  const untouched = line.usage ? null : (line.current ?? { settings, meanCapacity: 0, monthlyUsd: 0, refusedShare: 0 });
-  const plan = untouched ?? costed(line, settings);
+function faultOf(line: PricedLine, limits: SearchLimits, settings: TableSettings): Fault | null {
+  const { current, present, control, demand, worlds, usage } = line;
+  if (!current || !present || !usage) return null;
+  // Capacity that is fixed at the limit refuses no more than any other would.
+  const canImprove = control.kind !== 'fixed' || control.units < limits.max;
+  if (canImprove && isStarved(line)) return 'throttling';
+  if (canImprove && current.shortfall > limits.throttleBudget) return 'refuses';
+  if ((present.settings.targetPercent ?? 0) > (settings.maxTarget ?? 100)) return 'target';
+  return control.kind === 'external' || surgeTrial(demand, limits, worlds.slow)(present.settings) ? null : 'surge';
+}
+
+const NOTHING = { meanCapacity: 0, monthlyUsd: 0, lastWeekUsd: 0, refusedShare: 0 };
+
+export function planLine(line: PricedLine, settings: TableSettings, tableQuota: number): PlannedLine {
+  const { demand, worlds, usage, current } = line;
+  const limits = limitsOf(line, settings, tableQuota);
+  const found = searchSettings(demand, limits, worlds);
+  const untouched = usage ? null : (current ?? { ...NOTHING, settings: found.settings });
+  const cost = (one: CapacitySettings): Costed => untouched ?? costed(line, one);
+  const fault = faultOf(line, limits, settings);
+
+  const searched = cost(found.settings);
+  const isTodayBest =
+    !!current &&
+    !fault &&
+    current.monthlyUsd <= searched.monthlyUsd &&
+    ['fixed', 'simulated'].includes(line.present?.basis ?? '') &&
+    found.holds(current.settings);
+  const plain = isTodayBest ? current : searched;
+  const schedule = usage && !isHeld(line) && scheduledSettings(demand, limits, worlds, plain.meanCapacity);
+  const timetable = schedule ? cost(schedule) : null;
   return {
     ...line,
-    plan,
-    peakCapacity: simulate(line.demand, plan.settings).peakCapacity,
-    isStarved: isStarved(input, line),
-    lastWeek: lastWeekOf(line, plan),
-    isFeasible,
-    heldBy,
-    survivesMultiple: survivedMultiple(line.demand, settings),
-    fixed: untouched ?? costed(line, fixedCapacity(fixedUnits)),
-    usual: untouched ?? costed(line, { min: 1, max: limits.max, targetPercent: USUAL_TARGET }),
-    stress: stressed(line.demand),
+    plan: (settings.useSchedule && timetable) || plain,
+    timetable: settings.useSchedule ? null : timetable,
+    fixed: cost(fixedCapacity(found.fixedUnits)),
+    usual: cost({ min: 1, max: limits.max, targetPercent: USUAL_TARGET }),
+    limits,
+    isFeasible: simulate(demand, fixedCapacity(limits.max)).refusedShare <= limits.throttleBudget + 1e-12,
+    isHeld: isHeld(line),
+    fault,
   };
 }
+
+/** Its scheduled actions could be neither deleted nor restored. */
+export const hasUnknownSchedule = ({ target }: PricedLine): boolean =>
+  !!target?.isScheduled && !target.schedules?.every(({ name, schedule }) => name && schedule);
+
+/** A retune leaves alone what has no fault and costs no more than its plan. */
+export function retuned(line: PlannedLine): PlannedLine {
+  const { current, fault, plan } = line;
+  const isLeft = current && !fault && (current.monthlyUsd <= plan.monthlyUsd || hasUnknownSchedule(line));
+  return isLeft ? { ...line, plan: current } : line;
+}
+
+export const isChanged = ({ plan, current }: PlannedLine): boolean => plan !== current;

@@ -2,64 +2,149 @@
 import { sum, unique } from '../base/lists.ts';
 import { count, duration, percent, plural, usd } from '../base/text.ts';
 import { shortTime } from '../base/time.ts';
-import type { CapacitySettings } from '../model/scaling.ts';
-import type { Advice } from './advice.ts';
-import type { Alternative } from './options.ts';
+import { type Advice, type Alternative, isDoubted, isPlanAdvised, type LineName } from './advice.ts';
+import type { Option } from './options.ts';
+import { settingsText } from './words/names.ts';
 
-function settingsText({ min, max, targetPercent }: CapacitySettings): string {
-  if (min === max) return `${count(min)} fixed`;
-  return `${count(min)}-${count(max)}${targetPercent === null ? '' : ` at ${targetPercent}%`}`;
+export interface Grid {
+  headings: string[];
+  rows: string[][];
 }
 
-export function actionText({ verdict, action, notBefore }: Advice): string {
+export function actionText(advice: Pick<Advice, 'verdict' | 'action'> & Partial<Advice>): string {
+  const { verdict, action, notBefore, doubts } = advice;
+  if (doubts?.length) return 'the numbers are in doubt';
   if (action === 'wait') return `wait, and switch to ${verdict} at ${shortTime(Date.parse(notBefore ?? ''))}`;
   if (action === 'retune') return 'retune provisioned capacity';
   return { switch: `switch to ${verdict}`, keep: `stay ${verdict}`, none: verdict }[action ?? 'none'];
 }
 
+export const moneyText = (savingUsd: number): string =>
+  savingUsd > 0 ? `saves ${usd(savingUsd)} a month` : `costs ${usd(-savingUsd)} a month more`;
+
 /** A saving never stands without the requests that it would refuse. */
 export function verdictText(advice: Advice): string {
-  const { name, savingMonthlyUsd, verdict, refusedShare, action } = advice;
+  const { name, savingMonthlyUsd, verdict, refusedShare, action, mayBeFreeTier } = advice;
   if (savingMonthlyUsd === 0) return `${name}: ${actionText(advice)}`;
-  const money =
-    savingMonthlyUsd > 0 ? `saves ${usd(savingMonthlyUsd)} a month` : `costs ${usd(-savingMonthlyUsd)} a month more`;
   const risk = verdict === 'provisioned' ? `, refusing ${percent(refusedShare ?? 0)} in simulation` : '';
-  return `${name}: ${actionText(advice)}; ${money}${action === null ? ' against on-demand' : ''}${risk}`;
+  const caveat = action === null ? ' against on-demand' : mayBeFreeTier ? ' unless the free tier covers it' : '';
+  return `${name}: ${actionText(advice)}; ${moneyText(savingMonthlyUsd)}${caveat}${risk}`;
+}
+
+export const doNowText = (advice: Advice): string =>
+  advice.meanwhile
+    ? 'Apply the settings under "Meanwhile", until the switch is allowed.'
+    : `Make the advised change${advice.change ? ', with the commands below' : ''}: ${actionText(advice)}.`;
+
+export function marginText(advice: Advice): string[] {
+  if (!advice.margins) return [];
+  const { survivesMultiple, breakEvenFall } = advice.margins;
+  const subject = isPlanAdvised(advice) ? 'The plan survives' : "Today's settings survive";
+  const surge =
+    survivesMultiple === null
+      ? ''
+      : `${subject} a sudden ${count(survivesMultiple, 1)} times the traffic for an hour, when AWS is slow. `;
+  const fall =
+    breakEvenFall > 0
+      ? `Traffic can fall by ${percent(breakEvenFall)} before on-demand costs less.`
+      : 'Any fall in traffic would make on-demand the cheaper mode.';
+  return [
+    surge +
+      (breakEvenFall === 0 && (advice.monthlyUsd.onDemand ?? 0) < costAfter(advice)
+        ? 'On-demand costs less already.'
+        : fall),
+  ];
 }
 
 const orUnknown = (value: number | null, format: (value: number) => string): string =>
   value === null ? '?' : format(value);
 const rate = (value: number): string => count(value, 1);
 
-export const WORKING_HEADINGS = [
-  'Units a second',
-  '>Mean',
-  '>Peak',
-  '>On-demand',
-  'Now',
-  'Plan',
-  '>Mean capacity',
-  '>Plan cost',
-];
+export const lineLabel = (advice: Pick<Advice, 'region'>, { index, operation, region }: LineName): string =>
+  `${index ?? '(table)'} ${operation}s${region === advice.region ? '' : ` in ${region}`}`;
 
-export const workingRows = (advice: Advice): string[][] =>
-  advice.working.map(
-    ({ index, operation, region, meanUnitsPerSecond, peakUnitsPerSecond, onDemandUsd, current, plan }) => [
-      `${index ?? '(table)'} ${operation}s${region === advice.region ? '' : ` in ${region}`}`,
-      orUnknown(meanUnitsPerSecond, rate),
-      orUnknown(peakUnitsPerSecond, rate),
-      meanUnitsPerSecond === null ? '?' : usd(onDemandUsd),
-      current ? settingsText(current.settings) : (advice.mode ?? '?'),
-      ...(plan ? [settingsText(plan.settings), rate(plan.meanCapacity), usd(plan.monthlyUsd)] : ['-', '-', '-']),
+export function selfCheckText({ selfCheck, mode, evidence }: Advice): string[] {
+  if (selfCheck === undefined || (!selfCheck && mode !== 'provisioned')) return [];
+  if (!selfCheck)
+    return [
+      "Self-check: not made. It needs today's scaling settings, and a day of the Provisioned and throttle metrics under them.",
+    ];
+  const { agrees, scaleUpMinutes, scaleUps, lines } = selfCheck;
+  const length = duration(Date.parse(evidence.now) - Math.min(...lines.map(({ from }) => Date.parse(from))));
+  const delay =
+    scaleUpMinutes === null
+      ? ''
+      : ` Scaling up took a measured ${plural(scaleUpMinutes, 'minute')}, over ${plural(scaleUps, 'rise')}.`;
+  return [
+    `Self-check: today's settings, simulated over the last ${length}, ${agrees ? 'agree' : 'DISAGREE'} with what CloudWatch recorded.${delay}`,
+  ];
+}
+
+export const selfCheckGrid = (advice: Advice): Grid => ({
+  headings: ['Self-check', '>Capacity simulated', '>recorded', '>Refused simulated', '>recorded', 'Agrees'],
+  rows: (advice.selfCheck?.lines ?? []).map((line) => [
+    lineLabel(advice, line),
+    ...[line.simulated, line.recorded].map(({ meanCapacity }) => rate(meanCapacity)),
+    ...[line.simulated, line.recorded].map(({ refusedShare }) => orUnknown(refusedShare, percent)),
+    line.agrees ? 'yes' : 'NO',
+  ]),
+});
+
+/** A plan that was rejected is never called the plan. */
+export function optionLabel(advice: Advice, { name }: Option): string {
+  const advised = advice.verdict === 'on-demand' ? 'on-demand' : isPlanAdvised(advice) ? 'plan' : 'current';
+  return name === advised ? `${name} (advised)` : name === 'plan' ? 'best provisioned' : name;
+}
+
+export const optionGrid = (advice: Advice): Grid => ({
+  headings: ['Option (simulated)', '>A month', '>Refused', '>If AWS is slow', '>Under stress'],
+  rows: (isDoubted(advice) ? [] : advice.options).map((option) => [
+    optionLabel(advice, option),
+    usd(option.monthlyUsd),
+    ...[option.refusedShare, option.slowRefusedShare ?? null, option.stressedRefusedShare].map((share) =>
+      orUnknown(share, percent),
+    ),
+  ]),
+});
+
+export function workingGrid(advice: Advice): Grid {
+  const [showsCost, showsPlan] = [!isDoubted(advice), isPlanAdvised(advice)];
+  return {
+    headings: [
+      ...['Units a second', '>Mean', '>Peak', 'Now'],
+      ...(showsCost ? ['>Cost now', '>On-demand'] : []),
+      ...(showsPlan ? ['Plan', '>Mean capacity', '>Plan cost'] : []),
     ],
-  );
+    rows: advice.working.map((line) => {
+      const { meanUnitsPerSecond, peakUnitsPerSecond, current, plan } = line;
+      const onDemand = meanUnitsPerSecond === null ? '?' : usd(line.onDemandUsd);
+      return [
+        lineLabel(advice, line),
+        orUnknown(meanUnitsPerSecond, rate),
+        orUnknown(peakUnitsPerSecond, rate),
+        current ? settingsText(current.settings) : (advice.mode ?? '?'),
+        ...(showsCost
+          ? [current ? usd(current.monthlyUsd) : advice.mode === 'on-demand' ? onDemand : '?', onDemand]
+          : []),
+        ...(showsPlan && plan ? [settingsText(plan.settings), rate(plan.meanCapacity), usd(plan.monthlyUsd)] : []),
+      ];
+    }),
+  };
+}
 
 export const unitPrice = (amountUsd: number): string => `$${Number(amountUsd.toPrecision(5))}`;
 
-export function evidenceTexts({ evidence, prices: [prices], verdict }: Advice): string[] {
+export function evidenceTexts(advice: Advice): string[] {
+  const {
+    evidence,
+    prices: [prices],
+    verdict,
+  } = advice;
   const [fromMs, nowMs] = [Date.parse(evidence.from), Date.parse(evidence.now)];
+  const seen = `Evidence: ${duration(nowMs - fromMs)} from ${shortTime(fromMs)} to ${shortTime(nowMs)}, period ${duration(evidence.periodSeconds * 1000)}, throttle budget ${percent(evidence.throttleBudget)}.`;
+  if (isDoubted(advice)) return [seen];
   return [
-    `Evidence: ${duration(nowMs - fromMs)} from ${shortTime(fromMs)} to ${shortTime(nowMs)}, period ${duration(evidence.periodSeconds * 1000)}, throttle budget ${percent(evidence.throttleBudget)}.`,
+    seen,
     ...(verdict === 'undecided' ? [] : [`Method: ${evidence.method}`]),
     `Prices: ${evidence.pricing} ${unitPrice(prices.wcuHour)} a WCU-hour, ${unitPrice(prices.rcuHour)} an RCU-hour, ` +
       `${unitPrice(prices.millionWrites)} a million writes, ${unitPrice(prices.millionReads)} a million reads.`,
@@ -70,13 +155,22 @@ export const alternativeText = ({ text, savingMonthlyUsd }: Alternative): string
   `Alternative, saving an estimated ${usd(savingMonthlyUsd)} a month more: ${text}`;
 
 export function fleetHeadline(all: readonly Advice[]): string {
-  const savings = all.map(({ savingMonthlyUsd }) => savingMonthlyUsd).filter((amount) => amount > 0);
-  const undecided = all.filter(({ verdict }) => verdict === 'undecided').length;
-  const saving =
-    savings.length > 0
-      ? `${count(savings.length)} could save an estimated ${usd(sum(savings))} a month`
-      : 'no saving found';
-  return `${plural(all.length, 'table')}: ${saving}${undecided ? `; ${count(undecided)} undecided` : ''}.`;
+  const saving = all.filter(({ savingMonthlyUsd }) => savingMonthlyUsd > 0);
+  const small = all.filter(({ smallSavingMonthlyUsd = 0 }) => smallSavingMonthlyUsd > 0);
+  const doubted = all.filter(isDoubted).length;
+  const undecided = all.filter((one) => one.verdict === 'undecided' && !isDoubted(one)).length;
+  const free = (some: readonly Advice[]): string =>
+    some.some(({ mayBeFreeTier }) => mayBeFreeTier) ? ', less what the free tier covers' : '';
+  const parts = [
+    doubted > 0 && `${count(doubted)} with numbers in doubt`,
+    saving.length > 0 &&
+      `${count(saving.length)} could save an estimated ${usd(sum(saving.map((one) => one.savingMonthlyUsd)))} a month${free(saving)}`,
+    small.length > 0 &&
+      `${count(small.length)} could save ${usd(sum(small.map((one) => one.smallSavingMonthlyUsd ?? 0)))} a month in all${free(small)}, but each too little to advise a change`,
+    saving.length + small.length === 0 && doubted + undecided < all.length && 'no saving found',
+    undecided > 0 && `${count(undecided)} undecided`,
+  ];
+  return `${plural(all.length, 'table')}: ${parts.filter(Boolean).join('; ')}.`;
 }
 
 /** For display: where one name is in several Regions, each says which. */
@@ -85,15 +179,44 @@ export const toldApart = (advice: Advice, all: readonly Advice[]): Advice =>
     ? { ...advice, name: `${advice.name} (${advice.region})` }
     : advice;
 
-export const RANKING_HEADINGS = ['Table', 'Advice', '>Now', '>On-demand', '>Plan', '>Saving', '>Refused', 'Findings'];
+const costAfter = ({ monthlyUsd, savingMonthlyUsd }: Advice): number =>
+  (monthlyUsd.current ?? monthlyUsd.onDemand ?? 0) - savingMonthlyUsd;
 
-export const rankingRow = (advice: Advice): string[] => [
-  advice.name,
-  actionText(advice),
-  ...[advice.monthlyUsd.current, advice.monthlyUsd.onDemand, advice.monthlyUsd.provisioned].map((amount) =>
-    orUnknown(amount, usd),
-  ),
-  advice.verdict === 'undecided' ? '?' : usd(advice.savingMonthlyUsd),
-  advice.verdict === 'provisioned' && advice.action !== 'keep' ? percent(advice.refusedShare ?? 0) : '-',
-  unique(advice.findings.map(({ kind }) => kind)).join(', '),
+const hasVerdict = (advice: Advice): boolean => advice.verdict !== 'undecided' && !isDoubted(advice);
+
+interface Column {
+  heading: string;
+  /** What the column is sorted by. Null is unknown. */
+  value: (advice: Advice) => string | number | null;
+  text?: (value: number) => string;
+  /** What stands for a null value. */
+  none?: string;
+}
+
+export const RANKING: Column[] = [
+  { heading: 'Table', value: ({ name }) => name },
+  { heading: 'Advice', value: actionText },
+  { heading: '>Now', value: (one) => (isDoubted(one) ? null : one.monthlyUsd.current), text: usd, none: '?' },
+  { heading: '>After', value: (one) => (hasVerdict(one) ? costAfter(one) : null), text: usd, none: '?' },
+  { heading: '>Saving', value: (one) => (hasVerdict(one) ? one.savingMonthlyUsd : null), text: usd, none: '?' },
+  { heading: '>Refused', value: (one) => (isPlanAdvised(one) ? one.refusedShare : null), text: percent },
+  {
+    heading: '>Survives',
+    value: ({ margins }) => margins?.survivesMultiple ?? null,
+    text: (multiple) => `${count(multiple, 1)}x`,
+  },
+  { heading: '>Can fall', value: ({ margins }) => margins?.breakEvenFall ?? null, text: percent },
+  { heading: 'Self-check', value: ({ selfCheck }) => (selfCheck ? (selfCheck.agrees ? 'agrees' : 'DISAGREES') : null) },
+  { heading: 'Findings', value: ({ findings }) => unique(findings.map(({ kind }) => kind)).join(', ') },
 ];
+
+export const RANKING_HEADINGS = RANKING.map(({ heading }) => heading);
+
+export const rankingRow = (advice: Advice): string[] =>
+  RANKING.map(({ value, text = String, none = '-' }) => {
+    const one = value(advice);
+    return typeof one === 'number' ? text(one) : (one ?? none);
+  });
+
+export const RANKING_KEY =
+  'Dollars are monthly, for throughput only. "Refused" is simulated. "Survives" is the sudden multiple of the traffic that is served for an hour when AWS is slow, and "Can fall" is how far the traffic can fall before on-demand costs less.';

@@ -1,20 +1,20 @@
-// The AWS CLI commands that findings and advice offer. tablewise prints them and never runs them.
+// The DynamoDB commands that findings and advice offer. tablewise prints them and never runs them.
 
 import { shellCommand } from '../base/text.ts';
-import type { Operation, PerOperation } from '../formulas/units.ts';
+import { OPERATIONS, type PerOperation } from '../formulas/units.ts';
 import { OPERATION_WORD } from '../model/metrics.ts';
-import { type ScalingPolicy, type ScalingRange, scalingResourceId } from '../model/scaling.ts';
-import { regionFlag, type TableRef } from '../model/table.ts';
+import { regionFlag, type TableInfo, type TableRef } from '../model/table.ts';
 
-type Table = Pick<TableRef, 'name' | 'region'>;
+export type Table = Pick<TableRef, 'name' | 'region'>;
 
 const dynamodb = (table: Table, action: string[], ...options: string[]): string =>
   shellCommand('aws', 'dynamodb', ...action, '--table-name', table.name, ...options, ...regionFlag(table));
 
 const throughput = ({ read, write }: PerOperation<number>) => ({ ReadCapacityUnits: read, WriteCapacityUnits: write });
 
-const shorthand = (values: object): string =>
+export const shorthand = (values: object): string =>
   Object.entries(values)
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${value}`)
     .join(',');
 
@@ -24,7 +24,21 @@ const indexUpdates = (updates: object[]): string[] =>
 export const onDemandCommand = (table: Table): string =>
   dynamodb(table, ['update-table'], '--billing-mode', 'PAY_PER_REQUEST');
 
-export const waitCommand = (table: Table): string => dynamodb(table, ['wait', 'table-exists']);
+export const describeCommand = (table: Table, query: string): string =>
+  dynamodb(table, ['describe-table'], '--query', query, '--output', 'text');
+
+const whileUpdating = (table: Table, query: string): string =>
+  `while ${describeCommand(table, query)} | grep -q UPDATING; do sleep 5; done`;
+
+/** The CLI's waiter looks only at the table's status, which stays ACTIVE while a GSI changes. */
+export const waitCommands = (table: Table, { resources }: Pick<TableInfo, 'resources'>): string[] => [
+  dynamodb(table, ['wait', 'table-exists']),
+  ...(resources.length > 1 ? [whileUpdating(table, 'Table.GlobalSecondaryIndexes[].IndexStatus')] : []),
+];
+
+/** The table stays ACTIVE while it warms. */
+export const waitUntilWarmCommand = (table: Table): string =>
+  whileUpdating(table, '[Table.WarmThroughput.Status, Table.GlobalSecondaryIndexes[].WarmThroughput.Status][]');
 
 export interface ResourceThroughput {
   index: string | null;
@@ -46,17 +60,38 @@ export function provisionCommand(table: Table, resources: ResourceThroughput[], 
   );
 }
 
-export const throughputCommand = (table: Table, index: string | null, units: PerOperation<number>): string =>
-  provisionCommand(table, [{ index, units }], false);
-
-export function onDemandMaxCommand(table: Table, index: string | null, operation: Operation, units: number): string {
-  const maximum = { [`Max${OPERATION_WORD[operation]}RequestUnits`]: units };
-  const options =
-    index === null
-      ? ['--on-demand-throughput', shorthand(maximum)]
-      : indexUpdates([{ IndexName: index, OnDemandThroughput: maximum }]);
-  return dynamodb(table, ['update-table'], ...options);
+export interface ResourceLimits {
+  index: string | null;
+  /** An operation that is left out stays as it is. */
+  units: Partial<PerOperation<number>>;
 }
+
+function limitsCommand(
+  table: Table,
+  resources: ResourceLimits[],
+  [option, field]: [string, string],
+  nameOf: (word: string) => string,
+): string {
+  const valuesOf = ({ units }: ResourceLimits): object =>
+    Object.fromEntries(OPERATIONS.map((operation) => [nameOf(OPERATION_WORD[operation]), units[operation]]));
+  const own = resources.find(({ index }) => index === null);
+  return dynamodb(
+    table,
+    ['update-table'],
+    ...(own ? [option, shorthand(valuesOf(own))] : []),
+    ...indexUpdates(
+      resources.filter((one) => one !== own).map((gsi) => ({ IndexName: gsi.index, [field]: valuesOf(gsi) })),
+    ),
+  );
+}
+
+/** A maximum of -1 removes it. AWS refuses this on a provisioned table. */
+export const onDemandMaxCommand = (table: Table, resources: ResourceLimits[]): string =>
+  limitsCommand(table, resources, ['--on-demand-throughput', 'OnDemandThroughput'], (word) => `Max${word}RequestUnits`);
+
+/** AWS takes this only in a call of its own. */
+export const warmCommand = (table: Table, resource: ResourceLimits): string =>
+  limitsCommand(table, [resource], ['--warm-throughput', 'WarmThroughput'], (word) => `${word}UnitsPerSecond`);
 
 export function replicaReadsCommand(
   table: Table,
@@ -79,72 +114,3 @@ export const contributorInsightsCommand = (table: Table, index: string | null): 
     ...(index === null ? [] : ['--index-name', index]),
     ...['--contributor-insights-action', 'ENABLE', '--contributor-insights-mode', 'THROTTLED_KEYS'],
   );
-
-export const scalableDimension = (index: string | null, operation: Operation): string =>
-  `dynamodb:${index === null ? 'table' : 'index'}:${OPERATION_WORD[operation]}CapacityUnits`;
-
-export const utilisationMetric = (operation: Operation): string =>
-  `DynamoDB${OPERATION_WORD[operation]}CapacityUtilization`;
-
-const autoScaling = (
-  table: Table,
-  action: string,
-  index: string | null,
-  operation: Operation,
-  ...options: (string | number)[]
-): string =>
-  shellCommand(
-    ...['aws', 'application-autoscaling', action, '--service-namespace', 'dynamodb'],
-    ...[
-      '--resource-id',
-      scalingResourceId(table.name, index),
-      '--scalable-dimension',
-      scalableDimension(index, operation),
-    ],
-    ...options,
-    ...regionFlag(table),
-  );
-
-export const scalingRangeCommand = (
-  table: Table,
-  index: string | null,
-  operation: Operation,
-  { min, max, suspended }: ScalingRange,
-): string =>
-  autoScaling(
-    table,
-    'register-scalable-target',
-    index,
-    operation,
-    ...['--min-capacity', min, '--max-capacity', max],
-    ...(suspended ? ['--suspended-state', shorthand(suspended)] : []),
-  );
-
-export const scalingPolicyCommand = (
-  table: Table,
-  index: string | null,
-  operation: Operation,
-  policy: ScalingPolicy,
-): string =>
-  autoScaling(
-    table,
-    'put-scaling-policy',
-    index,
-    operation,
-    ...[
-      '--policy-name',
-      policy.name,
-      '--policy-type',
-      'TargetTrackingScaling',
-      '--target-tracking-scaling-policy-configuration',
-    ],
-    JSON.stringify({
-      TargetValue: policy.targetPercent,
-      PredefinedMetricSpecification: { PredefinedMetricType: utilisationMetric(operation) },
-      ...policy.options,
-    }),
-  );
-
-/** This also deletes the target's policies and scheduled actions. */
-export const deregisterCommand = (table: Table, index: string | null, operation: Operation): string =>
-  autoScaling(table, 'deregister-scalable-target', index, operation);

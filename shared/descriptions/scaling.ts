@@ -1,12 +1,37 @@
 import * as z from 'zod';
 import { parseWith } from '../base/errors.ts';
 import { getOrAdd } from '../base/lists.ts';
-import type { ScalingTarget } from '../model/scaling.ts';
+import { awsTimeMs } from '../base/time.ts';
+import type { ScalingTarget, ScheduledAction } from '../model/scaling.ts';
 
 const scaled = z.object({ ResourceId: z.string(), ScalableDimension: z.string() });
 const flag = z.boolean().nullish();
 const paused = flag.transform(Boolean);
 const cooldown = z.number().nullish();
+
+const units = z.number().nonnegative().nullish();
+const time = z.unknown().optional().transform(awsTimeMs);
+
+const scheduledAction = scaled.extend({
+  ScheduledActionName: z.string().default(''),
+  Schedule: z.string().default(''),
+  Timezone: z.string().nullish(),
+  StartTime: time,
+  EndTime: time,
+  CreationTime: time,
+  ScalableTargetAction: z.object({ MinCapacity: units, MaxCapacity: units }).nullish(),
+});
+
+const actionOf = (raw: z.infer<typeof scheduledAction>): ScheduledAction => ({
+  name: raw.ScheduledActionName,
+  schedule: raw.Schedule.trim(),
+  timeZone: raw.Timezone ?? undefined,
+  startMs: raw.StartTime,
+  endMs: raw.EndTime,
+  createdMs: raw.CreationTime,
+  min: raw.ScalableTargetAction?.MinCapacity ?? undefined,
+  max: raw.ScalableTargetAction?.MaxCapacity ?? undefined,
+});
 
 const replySchema = z
   .object({
@@ -40,11 +65,14 @@ const replySchema = z
         }),
       )
       .optional(),
-    ScheduledActions: z.array(scaled).optional(),
+    ScheduledActions: z.array(scheduledAction).optional(),
   })
   .refine((reply) => Object.keys(reply).length > 0, 'it has no ScalableTargets, ScalingPolicies or ScheduledActions');
 
 const RESOURCE_ID = /^table\/([^/]+)(?:\/index\/([^/]+))?$/;
+
+const keyOf = (raw: z.infer<typeof scaled>): string =>
+  `${raw.ResourceId} ${raw.ScalableDimension.endsWith('ReadCapacityUnits')}`;
 
 /** Joins the replies of describe-scalable-targets, describe-scaling-policies and describe-scheduled-actions. */
 export function parseScaling(replies: { source: string; reply: unknown }[]): ScalingTarget[] {
@@ -55,7 +83,7 @@ export function parseScaling(replies: { source: string; reply: unknown }[]): Sca
     const operation = raw.ScalableDimension.endsWith('ReadCapacityUnits') ? 'read' : 'write';
     const blank: ScalingTarget = { table, index, operation, range: null, policy: null, isScheduled: false };
     Object.assign(
-      getOrAdd(targets, `${raw.ResourceId} ${operation}`, () => blank),
+      getOrAdd(targets, keyOf(raw), () => blank),
       change,
     );
   };
@@ -76,7 +104,10 @@ export function parseScaling(replies: { source: string; reply: unknown }[]): Sca
       const { TargetValue, ...options } = policy.TargetTrackingScalingPolicyConfiguration;
       update(policy, { policy: { name: policy.PolicyName, targetPercent: TargetValue, options } });
     }
-    for (const action of raw.ScheduledActions ?? []) update(action, { isScheduled: true });
+    for (const action of raw.ScheduledActions ?? []) {
+      const others = targets.get(keyOf(action))?.schedules?.filter(({ name }) => name !== action.ScheduledActionName);
+      update(action, { isScheduled: true, schedules: [...(others ?? []), actionOf(action)] });
+    }
   }
   return [...targets.values()];
 }

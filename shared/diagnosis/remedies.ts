@@ -4,60 +4,23 @@ import {
   contributorInsightsCommand,
   onDemandCommand,
   onDemandMaxCommand,
-  scalingRangeCommand,
-  throughputCommand,
+  warmCommand,
 } from '../capacity/aws-commands.ts';
-import { PARTITION_LIMIT } from '../formulas/partitions.ts';
+import { DEFAULT_TABLE_QUOTA, PARTITION_LIMIT } from '../formulas/partitions.ts';
 import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../formulas/switch-rule.ts';
-import { type Operation, wholeUnits } from '../formulas/units.ts';
 import type { Finding, Step, ThrottleCause } from '../model/finding.ts';
-import { type ScalingTarget, scalingOf } from '../model/scaling.ts';
-import { resourceOf, type TableInfo, type TableRef } from '../model/table.ts';
+import { resourceOf } from '../model/table.ts';
+import { type RaiseContext, raiseCapacity, roomFor, type Shortfall } from './raise.ts';
 
-export interface RemedyContext {
-  table: TableRef;
-  info: TableInfo | null;
-  /** Null when the scaling settings are unknown. */
-  scaling: readonly ScalingTarget[] | null;
+export interface RemedyContext extends RaiseContext {
   switches: readonly ModeSwitch[];
   switchRule: SwitchRule;
   nowMs: number;
 }
 
-export interface Shortfall {
-  index: string | null;
-  operation: Operation;
-  /** Served units plus one for each refused request. */
-  demandPerSecond: number;
-}
+export const SCAN_HINT = '"tablewise scan" finds the cheapest settings that would have served this traffic.';
 
 type Remedy = Pick<Finding, 'doNow' | 'redesign'>;
-
-// AWS's suggested target, which leaves room for the part of the demand that throttling hid.
-const UTILISATION = 0.7;
-const roomFor = (demandPerSecond: number, current: number | null | undefined): number =>
-  wholeUnits(Math.max(demandPerSecond, current ?? 0) / UTILISATION);
-
-/** The step that adds capacity, given how it is managed: auto scaling would undo a plain update. */
-export function raiseCapacity(
-  { table, info, scaling }: RemedyContext,
-  { index, operation, demandPerSecond }: Shortfall,
-): Step {
-  const provisioned = resourceOf(info, index)?.provisioned;
-  const units = roomFor(demandPerSecond, provisioned?.[operation]);
-  const range = scalingOf(scaling, index, operation)?.range;
-  const reason = `demand peaked at an estimated ${count(demandPerSecond)} units a second`;
-  if (range) {
-    return {
-      text: `Raise the auto scaling minimum for ${operation}s to ${count(units)}: ${reason}. Lower it again afterwards.`,
-      command: scalingRangeCommand(table, index, operation, { min: units, max: Math.max(range.max, 2 * units) }),
-    };
-  }
-  const text = `Raise ${operation} capacity to ${count(units)}: ${reason}.`;
-  return provisioned
-    ? { text, command: throughputCommand(table, index, { ...provisioned, [operation]: units }) }
-    : { text };
-}
 
 /** During throttling, what AWS allows matters more than the stricter rule that advice keeps to. */
 function switchStep({ table, switches, switchRule, nowMs }: RemedyContext): Step {
@@ -72,6 +35,9 @@ function switchStep({ table, switches, switchRule, nowMs }: RemedyContext): Step
 
 export interface Diagnosis extends Shortfall {
   cause: ThrottleCause;
+  servedPerSecond: number;
+  /** The table's lines that are short of provisioned capacity at about the same time. */
+  shortfalls: readonly Shortfall[];
   /** `named` when a key or partition has been named; otherwise the state of Contributor Insights. */
   insights: 'named' | 'on' | 'off' | 'unknown';
 }
@@ -88,8 +54,32 @@ function findKeySteps({ table }: RemedyContext, { insights, index }: Diagnosis):
   ];
 }
 
+/** Key-range throttles well under the warm value point to a hot partition. Near it, all partitions are full. */
+const NEAR_WARM_SHARE = 0.8;
+
+function warmStep({ table, info }: RemedyContext, diagnosis: Diagnosis): Step | null {
+  const { index, operation, insights, servedPerSecond, demandPerSecond } = diagnosis;
+  const warm = resourceOf(info, index)?.warm[operation];
+  if (!warm || insights === 'named' || warm < PARTITION_LIMIT[operation] || servedPerSecond < NEAR_WARM_SHARE * warm)
+    return null;
+  const wanted = roomFor(demandPerSecond, warm);
+  const units = warm < DEFAULT_TABLE_QUOTA ? Math.min(DEFAULT_TABLE_QUOTA, wanted) : wanted;
+  return {
+    text:
+      `Raise the warm throughput for ${operation}s from ${count(warm)} to ${count(units)}. It serves ${count(servedPerSecond)} units a second, ` +
+      'so all of its partitions may be full. The raise adds partitions in some minutes, is charged once, and cannot be undone.',
+    command: warmCommand(table, { index, units: { [operation]: units } }),
+  };
+}
+
 function keyRangeRemedy(context: RemedyContext, diagnosis: Diagnosis): Remedy {
   const { operation } = diagnosis;
+  const warming = warmStep(context, diagnosis);
+  if (warming)
+    return {
+      doNow: [warming, ...findKeySteps(context, diagnosis)],
+      redesign: ['If it still throttles after the raise, one key is hot, and has to be spread or cached.'],
+    };
   const limit = `More capacity or on-demand will not help: one partition serves at most ${count(PARTITION_LIMIT[operation])} ${operation} units a second.`;
   const [now, later] =
     operation === 'read'
@@ -110,7 +100,7 @@ function maximumRemedy({ table, info }: RemedyContext, { index, operation, deman
     doNow: [
       {
         text: `If the traffic is wanted, raise the on-demand ${operation} maximum to ${count(units)}.`,
-        command: onDemandMaxCommand(table, index, operation, units),
+        command: onDemandMaxCommand(table, [{ index, units: { [operation]: units } }]),
       },
     ],
     redesign: ['The maximum is a cap on cost that someone chose. If it should stay, slow the callers down.'],
@@ -121,14 +111,13 @@ export function remedyFor(context: RemedyContext, diagnosis: Diagnosis): Remedy 
   switch (diagnosis.cause) {
     case 'key-range':
       return keyRangeRemedy(context, diagnosis);
-    case 'provisioned':
+    case 'provisioned': {
+      const { step, wayBack } = raiseCapacity(context, diagnosis, diagnosis.shortfalls);
       return {
-        doNow: [
-          raiseCapacity(context, diagnosis),
-          ...(context.info?.mode === 'on-demand' ? [] : [switchStep(context)]),
-        ],
-        redesign: ['"tablewise scan" finds the cheapest settings that would have served this traffic.'],
+        doNow: [step, ...(context.info?.mode === 'on-demand' ? [] : [switchStep(context)])],
+        redesign: [...wayBack, SCAN_HINT],
       };
+    }
     case 'on-demand-maximum':
       return maximumRemedy(context, diagnosis);
     case 'account-limit':

@@ -1,11 +1,6 @@
 import { peakOf, sum } from '../base/lists.ts';
 import { count, keyLabel, percent, plural } from '../base/text.ts';
-import { overlaps, type Span, shortTime } from '../base/time.ts';
-import type { Thresholds } from '../config/schema.ts';
-import { OPERATIONS, type Operation } from '../formulas/units.ts';
-import { type Finding, isAlerting, type ThrottleCause, worstFirst } from '../model/finding.ts';
-import { indexesIn, OPERATION_WORD, type TableMetrics } from '../model/metrics.ts';
-import { type RemedyContext, remedyFor } from './remedies.ts';
+import { DAY_MS, overlaps, type Span, shortTime } from '../base/time.ts';
 import {
   causesOf,
   type Episode,
@@ -14,7 +9,13 @@ import {
   type Throttles,
   throttledShare,
   throttlesOf,
-} from './throttles.ts';
+} from '../capacity/throttles.ts';
+import type { Thresholds } from '../config/schema.ts';
+import { OPERATIONS, type Operation } from '../formulas/units.ts';
+import { type Finding, isAlerting, type ThrottleCause, worstFirst } from '../model/finding.ts';
+import { indexesIn, OPERATION_WORD, type TableMetrics } from '../model/metrics.ts';
+import { burstEvidence, type Shortfall } from './raise.ts';
+import { type RemedyContext, remedyFor } from './remedies.ts';
 
 /** What Contributor Insights says of one table or GSI. */
 export interface Contributors {
@@ -92,10 +93,23 @@ function suspectOf(context: ThrottleContext, { index, operation }: Throttles, sp
     : { key: top.key, evidence: [`${named}.`] };
 }
 
-function findingOf(context: ThrottleContext, throttles: Throttles, episode: Episode): Finding {
+interface Occurrence extends Shortfall {
+  throttles: Throttles;
+  episode: Episode;
+  span: Span;
+  causes: [ThrottleCause, number][];
+}
+
+function occurrenceOf(throttles: Throttles, episode: Episode): Occurrence {
   const { index, operation, events, consumedUnits } = throttles;
-  const span = episodeSpan(throttles, episode);
-  const causes = causesOf(throttles, episode);
+  const demandPerSecond = peakOf(episode.minutes.map((minute) => events[minute] + (consumedUnits?.[minute] ?? 0))) / 60;
+  const [span, causes] = [episodeSpan(throttles, episode), causesOf(throttles, episode)];
+  return { index, operation, demandPerSecond, throttles, episode, span, causes };
+}
+
+function findingOf(context: ThrottleContext, occurrence: Occurrence, recentShortfalls: readonly Occurrence[]): Finding {
+  const { throttles, episode, span, causes, demandPerSecond } = occurrence;
+  const { index, operation, events, consumedUnits } = throttles;
   const [cause] = causes[0];
   const total = sum(causes.map(([, amount]) => amount));
   const worst = episode.minutes.reduce((a, b) => (events[b] > events[a] ? b : a));
@@ -105,7 +119,8 @@ function findingOf(context: ThrottleContext, throttles: Throttles, episode: Epis
       ? 'the traffic is unknown'
       : `an estimated ${percent(share)} of ${operation}s, beside ${count((consumedUnits?.[worst] ?? 0) / 60)} units a second served`;
   const suspect = KEY_CAUSES.includes(cause) ? suspectOf(context, throttles, span) : { key: null, evidence: [] };
-  const demandPerSecond = peakOf(episode.minutes.map((minute) => events[minute] + (consumedUnits?.[minute] ?? 0))) / 60;
+  const servedPerSecond = peakOf(episode.minutes.map((minute) => consumedUnits?.[minute] ?? 0)) / 60;
+  const shortfalls = recentShortfalls.includes(occurrence) ? recentShortfalls : [occurrence];
   const insights =
     suspect.evidence.length > 0
       ? 'named'
@@ -127,8 +142,9 @@ function findingOf(context: ThrottleContext, throttles: Throttles, episode: Epis
         `The worst minute had ${count(events[worst])}: ${traffic}.`,
       `Causes: ${causes.map(([one, amount]) => `${CAUSE_NAMES[one]} ${percent(amount / total)}`).join(', ')}.`,
       ...suspect.evidence,
+      ...(cause === 'provisioned' && consumedUnits ? burstEvidence(context, occurrence) : []),
     ],
-    ...remedyFor(context, { cause, index, operation, demandPerSecond, insights }),
+    ...remedyFor(context, { cause, index, operation, demandPerSecond, servedPerSecond, shortfalls, insights }),
   };
 }
 
@@ -160,13 +176,19 @@ function blameIndexes(context: ThrottleContext, findings: Finding[]): Finding[] 
 
 /** One finding for each episode of throttling in the span, with its cause and remedy. */
 export function throttleFindings(context: ThrottleContext): Finding[] {
-  const findings = indexesIn(context.metrics).flatMap((index) =>
+  const occurrences = indexesIn(context.metrics).flatMap((index) =>
     OPERATIONS.flatMap((operation) => {
       const throttles = throttlesOf(context.metrics, index, operation, context.span);
       return throttles
-        ? episodesOf(throttles, context.thresholds).map((episode) => findingOf(context, throttles, episode))
+        ? episodesOf(throttles, context.thresholds).map((episode) => occurrenceOf(throttles, episode))
         : [];
     }),
   );
-  return blameIndexes(context, findings);
+  const recentShortfalls = occurrences.filter(
+    ({ causes, span }) => causes[0][0] === 'provisioned' && span.untilMs > context.nowMs - DAY_MS,
+  );
+  return blameIndexes(
+    context,
+    occurrences.map((occurrence) => findingOf(context, occurrence, recentShortfalls)),
+  );
 }

@@ -1,9 +1,10 @@
 import {
+  INFREQUENT_ACCESS_PRICES,
   PRICES_DATED,
+  type PriceRow,
+  RESERVED_PRICES,
   STANDARD_PRICES,
   type UnitPrices,
-  US_EAST_1_INFREQUENT_ACCESS,
-  US_EAST_1_RESERVED_WRITES,
 } from './price-list.ts';
 import type { Operation } from './units.ts';
 
@@ -38,24 +39,35 @@ export class UnknownRegionError extends Error {
   }
 }
 
-const REFERENCE = STANDARD_PRICES['us-east-1'] as UnitPrices;
-const FIELDS = Object.keys(REFERENCE) as (keyof UnitPrices)[];
+const FIELDS: (keyof UnitPrices)[] = ['wcuHour', 'rcuHour', 'millionWrites', 'millionReads', 'gbMonth'];
+const REFERENCE_REGION = 'us-east-1';
+
+const rowOf = <Row>(list: Readonly<Record<string, Row>>, region: string): Row | undefined =>
+  Object.hasOwn(list, region) ? list[region] : undefined;
+
+/** Whether `pricesFor` has an answer. */
+export function isPriced(region: string, overrides: PriceOverrides = {}): boolean {
+  const supplied = overrides.regions?.[region];
+  return !!rowOf(STANDARD_PRICES, region) || !!(supplied?.wcuHour && supplied.rcuHour);
+}
 
 /** List prices for a Region and table class, with the caller's overrides applied. */
 export function pricesFor(region: string, tableClass: TableClass = 'standard', overrides: PriceOverrides = {}): Prices {
-  const listed = STANDARD_PRICES[region];
+  if (!isPriced(region, overrides)) throw new UnknownRegionError(region);
   const supplied = overrides.regions?.[region];
   const { onDemandDiscount = 0, provisionedDiscount = 0 } = overrides;
-  if (!listed?.wcuHour && !(supplied?.wcuHour && supplied.rcuHour)) throw new UnknownRegionError(region);
-
-  // A Region's prices all stand in one ratio to us-east-1's, within 0.5% wherever that could be checked.
-  // The ratio comes from the list, so that a reserved hourly price does not drag the estimates down with it.
-  const regionRatio = (listed?.wcuHour ?? supplied?.wcuHour ?? 0) / REFERENCE.wcuHour;
+  const isListed = !!rowOf(STANDARD_PRICES, region);
   const isInfrequent = tableClass === 'infrequent-access';
-  const price = (field: keyof UnitPrices, discount: number): number =>
-    (supplied?.[field] ?? listed?.[field] ?? REFERENCE[field] * regionRatio) *
-    (isInfrequent ? US_EAST_1_INFREQUENT_ACCESS[field] / REFERENCE[field] : 1) *
-    (1 - discount);
+
+  // A Region's prices stand in nearly one ratio to us-east-1's, which gives those that an unlisted Region lacks.
+  const ratio = isListed ? 1 : (supplied?.wcuHour ?? 0) / STANDARD_PRICES[REFERENCE_REGION][0];
+  const listed = (list: Readonly<Record<string, PriceRow>>, field: keyof UnitPrices): number =>
+    list[isListed ? region : REFERENCE_REGION][FIELDS.indexOf(field)] * ratio;
+  const price = (field: keyof UnitPrices, discount: number): number => {
+    const ofClass = listed(isInfrequent ? INFREQUENT_ACCESS_PRICES : STANDARD_PRICES, field);
+    const own = supplied?.[field];
+    return (own === undefined ? ofClass : own * (ofClass / listed(STANDARD_PRICES, field))) * (1 - discount);
+  };
   return {
     region,
     tableClass,
@@ -65,9 +77,7 @@ export function pricesFor(region: string, tableClass: TableClass = 'standard', o
     millionReads: price('millionReads', onDemandDiscount),
     gbMonth: price('gbMonth', 0),
     dated: region === 'us-east-1' ? PRICES_DATED.usEast1 : PRICES_DATED.elsewhere,
-    estimated: FIELDS.filter(
-      (field) => (isInfrequent && region !== 'us-east-1') || (supplied?.[field] ?? listed?.[field]) === undefined,
-    ),
+    estimated: FIELDS.filter((field) => (supplied?.[field] === undefined ? !isListed : isInfrequent)),
     overridden: supplied !== undefined || onDemandDiscount > 0 || provisionedDiscount > 0,
   };
 }
@@ -86,10 +96,12 @@ export const storageMonthlyUsd = (prices: UnitPrices, sizeBytes: number): number
 export const breakEvenUtilisation = (prices: UnitPrices, operation: Operation): number =>
   provisionedMonthlyUsd(prices, operation, 1) / onDemandMonthlyUsd(prices, operation, 1);
 
-export const RESERVED_BLOCK_UNITS = US_EAST_1_RESERVED_WRITES.units;
+export const RESERVED_BLOCK_UNITS = 100;
 
-/** The share of the hourly list price that a one-year reservation saves, upfront fee included. */
-export const RESERVED_DISCOUNT =
-  1 -
-  (US_EAST_1_RESERVED_WRITES.upfrontUsd / (12 * HOURS_PER_MONTH) + US_EAST_1_RESERVED_WRITES.hourUsd) /
-    (RESERVED_BLOCK_UNITS * REFERENCE.wcuHour);
+/** What units reserved for a year cost a month, upfront fee included. Null where the Region sells none. */
+export function reservedMonthlyUsd(region: string, operation: Operation, units: number): number | null {
+  const row = rowOf(RESERVED_PRICES, region);
+  if (!row) return null;
+  const [upfrontUsd, hourUsd] = operation === 'write' ? row : row.slice(2);
+  return units * (upfrontUsd / 12 + hourUsd * HOURS_PER_MONTH);
+}

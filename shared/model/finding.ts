@@ -24,6 +24,7 @@ export const FINDING_STAGES = {
   'under-provisioned': 'standing',
   'over-provisioned': 'standing',
   'near-limit': 'standing',
+  'scaling-stuck': 'standing',
   'idle-table': 'standing',
   'unread-index': 'standing',
   'index-underprovisioned': 'standing',

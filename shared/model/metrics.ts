@@ -45,6 +45,8 @@ export interface Series {
   layers: Layer[];
   /** Why the metric could not be read. A failed series is unknown, never zero. */
   failure?: string;
+  /** Set for a user's file: whether its label or `--values` says what the numbers are. */
+  statistic?: 'stated' | 'unstated';
 }
 
 /** A metric that is absent from the list was not supplied, and is unknown too. */

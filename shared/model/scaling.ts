@@ -1,10 +1,26 @@
 import type { Operation } from '../formulas/units.ts';
 
+/** Sets a scaling target's minimum, maximum or both at given times. */
+export interface ScheduledAction {
+  name: string;
+  /** As AWS spells it: at(…), rate(…) or cron(…). */
+  schedule: string;
+  /** UTC when absent. */
+  timeZone?: string;
+  startMs?: number;
+  endMs?: number;
+  createdMs?: number;
+  min?: number;
+  max?: number;
+}
+
 /** Capacity for one operation on one table or GSI. With `min` equal to `max` it is fixed, and has no target. */
 export interface CapacitySettings {
   min: number;
   max: number;
   targetPercent: number | null;
+  /** They move `min` and `max`. */
+  schedules?: ScheduledAction[];
 }
 
 export const fixedCapacity = (units: number): CapacitySettings => ({ min: units, max: units, targetPercent: null });
@@ -39,6 +55,8 @@ export interface ScalingTarget {
   range: ScalingRange | null;
   policy: ScalingPolicy | null;
   isScheduled: boolean;
+  /** Absent from what earlier releases stored, where `isScheduled` is all that is known. */
+  schedules?: ScheduledAction[];
 }
 
 export const scalingResourceId = (table: string, index: string | null): string =>

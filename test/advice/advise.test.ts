@@ -1,10 +1,17 @@
 import { parseScaling } from '../../shared/descriptions/scaling.ts';
-import { adviceFor, hourlySpike, NOW_MS, target, usage, WEEK_MINUTES } from '../support/advice.ts';
+import {
+  adviceFor,
+  containing,
+  hourlySpike,
+  NOW_MS,
+  provisioned,
+  target,
+  usage,
+  WEEK_MINUTES,
+} from '../support/advice.ts';
 import { DAY, gsi, HOUR, info, range, START_MS, series } from '../support/builders.ts';
 
-const provisioned = (read, write, rest) => info('orders', { capacity: [read, write], ...rest });
 const actions = (commands) => commands.map((command) => command.split(' ')[2]);
-const containing = (text) => expect.arrayContaining([expect.stringContaining(text)]);
 const kinds = ({ findings }) => findings.map(({ kind, index, severity }) => `${kind} ${index} ${severity}`);
 
 describe('verdicts', () => {
@@ -35,7 +42,7 @@ describe('verdicts', () => {
     ['traffic above the quota', usage(0, 50_000), provisioned(1, 30_000), 'provisioned retune'],
     [
       'one peak above the quota',
-      usage(0, (minute) => (minute < 200 ? 45_000 : 100)),
+      usage(0, (minute) => (minute > 2000 && minute < 2200 ? 45_000 : 100)),
       provisioned(1, 40_000),
       'on-demand switch',
     ],
@@ -85,12 +92,11 @@ describe('verdicts', () => {
     ).toEqual(containing('--period 1m'));
   });
 
-  test('scheduled scaling holds back any reduction', () => {
+  test('a schedule that an earlier release stored without its times is left alone', () => {
     const scaling = [target('write', 2000, 5000, { isScheduled: true })];
     expect(adviceFor(usage(1, 100), { info: provisioned(2, 2000), scaling })).toMatchObject({
       action: 'keep',
-      plan: [{ write: { min: 2000 } }],
-      notes: containing('scheduled scaling'),
+      warnings: containing('cannot be simulated'),
     });
   });
 
@@ -300,13 +306,14 @@ describe('the change', () => {
     expect(actions(change.commands)).toEqual([
       'update-table',
       'wait',
+      'dynamodb',
       ...range(4, () => ['register-scalable-target', 'put-scaling-policy']).flat(),
     ]);
     expect(change.commands[0]).toBe(
       `aws dynamodb update-table --table-name orders --billing-mode PROVISIONED --provisioned-throughput ReadCapacityUnits=112,WriteCapacityUnits=112 --global-secondary-index-updates '[{"Update":{"IndexName":"by.status","ProvisionedThroughput":{"ReadCapacityUnits":56,"WriteCapacityUnits":112}}}]' --region us-east-1`,
     );
-    expect(change.commands[5]).toContain('--policy-name old-write');
-    expect(change.commands[8]).toContain(
+    expect(change.commands[6]).toContain('--policy-name old-write');
+    expect(change.commands[9]).toContain(
       '--resource-id table/orders/index/by.status --scalable-dimension dynamodb:index:WriteCapacityUnits',
     );
     expect(change.wayBack[0]).toContain('PAY_PER_REQUEST');
@@ -332,7 +339,10 @@ describe('the change', () => {
     const { terraform } = adviceFor(both, { info: info('orders', { gsis }) }).change;
     expect(terraform.match(/^ {2}depends_on += \[aws_dynamodb_table\.orders\]$/gm)).toHaveLength(4);
     expect(terraform).toContain('Leave this out of the first apply');
-    expect(adviceFor(usage(100, 100), { info: provisioned(900, 900) }).change.terraform).not.toContain('first apply');
+    const scaling = [target('read', 900, 2000), target('write', 900, 2000)];
+    expect(adviceFor(usage(100, 100), { info: provisioned(900, 900), scaling }).change.terraform).not.toContain(
+      'first apply',
+    );
   });
 
   test("the way back restores a policy's cooldowns, which the plan does without", () => {
@@ -367,7 +377,8 @@ describe('the change', () => {
   });
 
   test('a switch says what becomes of scheduled actions', () => {
-    const scaling = [target('write', 100, 143, { isScheduled: true })];
+    const schedules = [{ name: 'sale', schedule: 'at(2027-01-31T06:00:00)', min: 143 }];
+    const scaling = [target('write', 100, 143, { isScheduled: true, schedules })];
     const refused = series(
       'WriteThrottleEvents',
       range(WEEK_MINUTES, (minute) => (minute % 60 === 30 ? 90_000 : null)),
@@ -375,7 +386,7 @@ describe('the change', () => {
     expect(adviceFor([...usage(0, hourlySpike), refused], { info: provisioned(1, 143), scaling }).warnings).toEqual(
       containing('deletes its scheduled actions'),
     );
-    expect(adviceFor(usage(100, 100), { info: info(), scaling }).warnings).toEqual(containing('will apply again'));
+    expect(adviceFor(usage(100, 100), { info: info(), scaling }).warnings).toEqual(containing('They stay'));
   });
 
   test('is withheld when the priced Region is not the described one', () => {

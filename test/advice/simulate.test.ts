@@ -1,14 +1,15 @@
 import fc from 'fast-check';
-import { searchSettings, stressed, survivedMultiple } from '../../shared/advice/search.ts';
-import { simulate } from '../../shared/advice/simulate.ts';
+import { searchSettings } from '../../shared/advice/search.ts';
+import { stressed, survivedMultiple } from '../../shared/advice/trials.ts';
+import { SLOW, simulate } from '../../shared/capacity/simulate.ts';
 import { range } from '../support/builders.ts';
 
-const demand = (minutes, rateAt, startMinuteOfDay = 0) => ({
+const demand = (minutes, rateAt, startMinute = 0) => ({
   rates: Float64Array.from(range(minutes, rateAt)),
-  startMinuteOfDay,
+  startMinute,
 });
 const AUTO = { min: 1, max: 40_000, targetPercent: 70 };
-const LIMITS = { lowestMin: 1, max: 40_000, highestTarget: 90, throttleBudget: 0.001 };
+const LIMITS = { lowestMin: 1, max: 40_000, highestTarget: 90, throttleBudget: 0.001, survive: null };
 
 function traced(load, settings) {
   const trace = { capacity: new Float64Array(load.rates.length), refused: new Float64Array(load.rates.length) };
@@ -71,23 +72,21 @@ test('the stress makes rises taller and leaves the level alone', () => {
   expect([...rates]).toEqual([100, 100, 400, 50]);
 });
 
-test('every plan is one that AWS accepts, keeps to its limits, and serves the history', () => {
+test('every plan is one that AWS accepts, keeps to its limits, and serves the history when AWS is slow', () => {
   const shapes = fc.array(fc.tuple(fc.nat(3000), fc.integer({ min: 1, max: 200 })), { minLength: 1, maxLength: 30 });
   fc.assert(
     fc.property(shapes, fc.integer({ min: 1, max: 500 }), (pieces, lowestMin) => {
       const load = {
         rates: Float64Array.from(pieces.flatMap(([rate, minutes]) => range(minutes, () => rate))),
-        startMinuteOfDay: 0,
+        startMinute: 0,
       };
       const { settings } = searchSettings(load, { ...LIMITS, lowestMin });
       const { min, max, targetPercent } = settings;
       return (
         Number.isInteger(min) &&
         min >= lowestMin &&
-        max === 40_000 &&
-        targetPercent >= 20 &&
-        targetPercent <= 90 &&
-        simulate(load, settings).refusedShare <= 0.001
+        (min === max ? targetPercent === null : max === 40_000 && targetPercent >= 20 && targetPercent <= 90) &&
+        simulate(load, settings, { world: SLOW }).refusedShare < 1e-9
       );
     }),
     { numRuns: 300 },
@@ -103,26 +102,28 @@ test('a wider throttle budget buys a cheaper plan that keeps to it', () => {
   expect([strict.refusedShare, loose.refusedShare > 0 && loose.refusedShare <= 0.05]).toEqual([0, true]);
 });
 
-test('demand above the quota has no feasible plan', () =>
+test('demand above the quota gets all that the quota allows', () =>
   expect(
     searchSettings(
       demand(100, () => 50_000),
       LIMITS,
-    ).isFeasible,
-  ).toBe(false));
+    ).fixedUnits,
+  ).toBe(40_000));
 
 test('fixed capacity survives what an hour of it and its credit can serve', () => {
-  // 200 x 65 minutes of capacity over 100 x 60 of traffic.
+  // 200 x 62.5 minutes of capacity over 100 x 60 of traffic.
   expect(
     survivedMultiple(
       demand(2880, () => 100),
       { min: 200, max: 200, targetPercent: null },
+      SLOW,
     ),
-  ).toBe(2.1);
+  ).toBe(2);
   expect(
     survivedMultiple(
       demand(2880, () => 0),
       AUTO,
+      SLOW,
     ),
   ).toBeNull();
 });

@@ -28,10 +28,10 @@ function timed(action) {
 async function benchSearch() {
   if (!existsSync(REFEREE)) return show('search against the referee', `not run: ${REFEREE} is missing`);
   const { hindsight } = await import(pathToFileURL(REFEREE).href);
-  const limits = { lowestMin: 1, max: 40_000, highestTarget: 90, throttleBudget: 0.001 };
+  const limits = { lowestMin: 1, max: 40_000, highestTarget: 90, throttleBudget: 0.001, survive: null };
   const rounds = range(7, (seed) => curve(seed + 1)).map((rates) => [
     timed(() => hindsight(rates, 0.001)),
-    timed(() => searchSettings({ rates, startMinuteOfDay: 0 }, limits)),
+    timed(() => searchSettings({ rates, startMinute: 0 }, limits)),
   ]);
   const [grid, search] = [0, 1].map((i) => median(rounds.map((round) => round[i])));
   show('one 14-day series, median of 7', `referee's grid ${grid.toFixed(0)} ms, search ${search.toFixed(1)} ms`);

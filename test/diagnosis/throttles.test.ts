@@ -87,6 +87,26 @@ describe('the remedy for too little capacity', () => {
     expect(steps({ scaling: [target('write', 1, 100)] })[0].command).toContain('--min-capacity 200 --max-capacity 400');
   });
 
+  test('says what it changes, the maximum included, and gives the way back', () => {
+    const [{ doNow, redesign }] = findingsOf(metrics, {
+      info: info('orders', { capacity: [5, 100] }),
+      scaling: [target('write', 1, 100)],
+    });
+    expect([doNow[0].text, redesign[0]]).toEqual([
+      expect.stringMatching(/from 1 to 200 .* maximum from 100 to 400/),
+      expect.stringContaining('--min-capacity 1 --max-capacity 100'),
+    ]);
+  });
+
+  test('is one step for reads and writes, so that neither undoes the other', () => {
+    const reads = [thrice('ReadProvisionedThroughputThrottleEvents', 2400), thrice('ConsumedReadCapacityUnits', 6000)];
+    const [first, second] = findingsOf([...metrics, ...reads], { info: info('orders', { capacity: [100, 100] }) });
+    expect([first.doNow[0].command, first.doNow]).toEqual([
+      expect.stringContaining('ReadCapacityUnits=200,WriteCapacityUnits=200'),
+      second.doNow,
+    ]);
+  });
+
   test('offers a switch as far as AWS allows one', () => {
     expect(steps({ switches: switches(1) })[1]).toMatchObject({
       text: expect.stringContaining('AWS allows it now'),

@@ -21,12 +21,15 @@ describe('prices', () => {
     });
   });
 
-  test('what has no source is estimated, and says so', () => {
-    expect(pricesFor('sa-east-1')).toMatchObject({
-      millionWrites: expect.closeTo(0.9375),
-      estimated: ['millionWrites', 'millionReads', 'gbMonth'],
-    });
-    expect(pricesFor('eu-west-1', 'infrequent-access').estimated).toContain('wcuHour');
+  test('both classes are listed in every Region, and only an unlisted one has estimates', () => {
+    expect(pricesFor('sa-east-1')).toMatchObject({ millionWrites: 0.9375, estimated: [] });
+    expect(pricesFor('ap-southeast-6', 'infrequent-access')).toMatchObject({ wcuHour: 0.0009765, estimated: [] });
+    const regions = { 'cn-north-1': { wcuHour: 0.0013, rcuHour: 0.00026 } };
+    expect(pricesFor('cn-north-1', 'standard', { regions }).estimated).toEqual([
+      'millionWrites',
+      'millionReads',
+      'gbMonth',
+    ]);
   });
 
   test('a reserved hourly price does not lower the on-demand estimate', () => {

@@ -2,14 +2,24 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { readDescriptions, readScaling } from '../../cli/read/descriptions.ts';
-import { simulate } from '../../shared/advice/simulate.ts';
+import { meanOf } from '../../shared/base/lists.ts';
+import { linesOf } from '../../shared/capacity/line.ts';
+import { SLOW, simulate, USUAL } from '../../shared/capacity/simulate.ts';
+import { DEFAULT_THRESHOLDS } from '../../shared/config/schema.ts';
 import { itemBytes, pricesFor, readUnits, writeCost } from '../../shared/formulas/index.ts';
+import { reservedMonthlyUsd } from '../../shared/formulas/prices.ts';
+import { provisioned, target } from '../support/advice.ts';
+import { MINUTE, range, START_MS, series } from '../support/builders.ts';
 import { cliJson, refusal, run } from '../support/cli.ts';
 
 const data = (name) => resolve('../shared/data', name);
 const json = (name) => JSON.parse(readFileSync(data(name), 'utf8'));
+const referee = () => import(pathToFileURL(data('../checks/referee.mjs')).href);
+const backtest = () => import(pathToFileURL(data('../checks/backtest.mjs')).href);
+const CURVES = ['load', 'load-more'].flatMap((folder) => readdirSync(data(folder)).map((file) => `${folder}/${file}`));
 
 describe('the oracles', () => {
   test.each(json('oracles/number-bytes.json'))('number $item.n.N', ({ item, expected_bytes }) =>
@@ -134,8 +144,56 @@ test.each(Object.entries(json('tables/prices-provisioned-by-region.json').region
   },
 );
 
+test.each(Object.entries(json('tables/prices-2025-08.json').regions))('every price of %s', (region, listed) => {
+  const five = ({ replicatedWcuHour: _, millionReplicatedWrites: __, ...rest }) => ({ ...rest, estimated: [] });
+  expect(pricesFor(region)).toMatchObject(five(listed.standard));
+  expect(pricesFor(region, 'infrequent-access')).toMatchObject(five(listed.infrequentAccess));
+  const year = listed.reservedPerUnit1yr;
+  expect(reservedMonthlyUsd(region, 'read', 1)).toBe(year && year.rcuUpfront / 12 + year.rcuHour * 730);
+});
+
+test.each(CURVES)(
+  "on %s, the referee's scaling delays from 2 to 15 minutes are measured to within 2",
+  async (curve) => {
+    const { judge, USUAL: usual } = await referee();
+    const { minutes: all } = (await backtest()).parseCurve(gunzipSync(readFileSync(data(curve))).toString());
+    const week = all.subarray(0, 7 * 1440);
+    const scale = 200 / meanOf(week);
+    const seen = week.map((value) => value * scale);
+    const minutes = seen.length;
+    const errors = range(14, (i) => {
+      const [delayMinutes, targetPercent] = [i + 2, [70, 50, 90][i % 3]];
+      const { served, capacities } = judge(seen, { min: 5, max: 40_000, targetPercent }, 0, { ...usual, delayMinutes });
+      const metrics = [
+        series(
+          'ConsumedWriteCapacityUnits',
+          range(minutes, (minute) => Math.round(served[minute] * 60)),
+        ),
+        series(
+          'WriteThrottleEvents',
+          range(minutes, (minute) => Math.round((seen[minute] - served[minute]) * 60)),
+        ),
+        series(
+          'ProvisionedWriteCapacityUnits',
+          range(minutes, (minute) => (minute % 5 === 0 ? capacities[minute] : null)),
+        ),
+      ];
+      const scaling = [target('write', 5, 40_000, { policy: { name: 'p', targetPercent } })];
+      const span = { fromMs: START_MS, untilMs: START_MS + minutes * MINUTE };
+      const [, { check }] = linesOf(
+        { metrics, info: provisioned(1, capacities.at(-1)), scaling, span },
+        DEFAULT_THRESHOLDS,
+      );
+      return { delayMinutes, measured: check.delay?.minutes, agrees: check.capacityAgrees && check.throttlesAgree };
+    });
+    expect(
+      errors.filter(({ delayMinutes, measured, agrees }) => !(Math.abs(measured - delayMinutes) <= 2 && agrees)),
+    ).toEqual([]);
+  },
+);
+
 test('the simulator agrees with the independent referee', async () => {
-  const { judge, WRITE_PRICES } = await import(pathToFileURL(data('../checks/referee.mjs')).href);
+  const { judge, WRITE_PRICES, ...worlds } = await referee();
   const shapes = fc.array(fc.tuple(fc.nat(3000), fc.integer({ min: 1, max: 200 })), {
     minLength: 1,
     maxLength: 60,
@@ -147,11 +205,15 @@ test('the simulator agrees with the independent referee', async () => {
       fc.integer({ min: 1, max: 500 }),
       fc.nat(3000),
       fc.integer({ min: 20, max: 90 }),
-      (pieces, min, room, targetPercent) => {
+      fc.boolean(),
+      (pieces, min, room, targetPercent, isSlow) => {
         // Fractions keep the two away from exact ties, which they may round differently.
         const rates = Float64Array.from(pieces.flatMap(([rate, minutes]) => Array(minutes).fill(rate * 1.0001357)));
         const settings = { min, max: min + room, targetPercent };
-        const [ours, theirs] = [simulate({ rates, startMinuteOfDay: 0 }, settings), judge(rates, settings)];
+        const [ours, theirs] = [
+          simulate({ rates, startMinute: 0 }, settings, { world: isSlow ? SLOW : USUAL }),
+          judge(rates, settings, 0, isSlow ? worlds.SLOW : worlds.USUAL),
+        ];
         expect(ours.refusedShare).toBeCloseTo(theirs.refusedShare, 6);
         expect(((ours.meanCapacity * rates.length) / 60) * WRITE_PRICES.unitHour).toBeCloseTo(theirs.provisionedUsd, 6);
       },
@@ -161,9 +223,9 @@ test('the simulator agrees with the independent referee', async () => {
 });
 
 test('the backtest passes, with the figures that the docs give', async () => {
-  const { status, stdout } = await run(process.execPath, [data('../checks/backtest.mjs')]);
+  const { status, stdout } = await run(process.execPath, [data('../checks/backtest.mjs'), '--strict']);
   expect(status).toBe(0);
-  const rows = [...stdout.matchAll(/(\d+) of 27 weeks over budget, worst ([\d.]+%) refused, (\d+%)/g)].map(
+  const rows = [...stdout.matchAll(/(\d+) of 42 weeks over budget, worst ([\d.]+%) refused, (\d+%)/g)].map(
     ([, ...figures]) => `| ${figures.join(' | ')} |`,
   );
   expect(rows.filter((row) => readFileSync('docs/measurements.md', 'utf8').includes(row))).toHaveLength(3);

@@ -1,6 +1,7 @@
 import { adviseTable } from '../../shared/advice/advise.ts';
+import { traceOf, USUAL } from '../../shared/capacity/simulate.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
-import { DAY, range, START_MS, series } from './builders.ts';
+import { DAY, info, range, START_MS, series } from './builders.ts';
 
 export const WEEK_MINUTES = 7 * 1440;
 export const NOW_MS = START_MS + 7 * DAY;
@@ -40,3 +41,33 @@ export const target = (operation, min, max, rest = {}) => ({
 });
 
 export const hourlySpike = (minute) => (minute % 60 === 30 ? 3000 : 100);
+
+export const containing = (text) => expect.arrayContaining([expect.stringContaining(text)]);
+export const provisioned = (read, write, rest) => info('orders', { capacity: [read, write], ...rest });
+
+/** A daily rhythm, with a step to twice the level that comes at another minute each day. */
+export const stepping = (minute) => {
+  const sinceStep = (minute - 600 - 7 * Math.floor(minute / 1440) + 14_400) % 1440;
+  return Math.round((300 - 100 * Math.cos((2 * Math.PI * minute) / 1440)) * (sinceStep < 180 ? 2 : 1));
+};
+
+/** What CloudWatch would hold of writes under these settings: what was served and refused, and every fifth capacity. */
+export function recordedWrites(rateAt, settings, { world = USUAL, minutes = WEEK_MINUTES } = {}) {
+  const rates = Float64Array.from(range(minutes, rateAt));
+  const { capacity, refused } = traceOf({ rates, startMinute: START_MS / 60_000 }, settings, { world });
+  return {
+    units: capacity.at(-1),
+    capacity,
+    metrics: [
+      ...usage(0, (minute) => rates[minute] - refused[minute], { minutes }),
+      series(
+        'WriteThrottleEvents',
+        range(minutes, (minute) => Math.round(refused[minute] * 60) || null),
+      ),
+      series(
+        'ProvisionedWriteCapacityUnits',
+        range(minutes, (minute) => (minute % 5 === 0 ? capacity[minute] : null)),
+      ),
+    ],
+  };
+}

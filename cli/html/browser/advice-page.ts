@@ -1,15 +1,21 @@
-import type { Advice } from '../../../shared/advice/advice.ts';
-import type { Change } from '../../../shared/advice/change.ts';
+import { type Advice, isDoubted } from '../../../shared/advice/advice.ts';
+import type { Change } from '../../../shared/advice/change/change.ts';
 import {
-  actionText,
   alternativeText,
   evidenceTexts,
   fleetHeadline,
+  type Grid,
+  marginText,
+  optionGrid,
+  optionLabel,
+  RANKING,
   RANKING_HEADINGS,
+  RANKING_KEY,
   rankingRow,
+  selfCheckGrid,
+  selfCheckText,
   verdictText,
-  WORKING_HEADINGS,
-  workingRows,
+  workingGrid,
 } from '../../../shared/advice/wording.ts';
 import type { AdviceView } from '../views.ts';
 import { costRiskChart, demandChart } from './charts.ts';
@@ -18,6 +24,8 @@ import { button, type Child, element, findingCard, list, notesCard, table } from
 const folded = (title: string, text: string): HTMLElement =>
   element('details', element('summary', title), element('pre', text));
 
+const grid = ({ headings, rows }: Grid): Child[] => (rows.length > 0 ? [table(headings, rows)] : []);
+
 const changeParts = ({ commands, terraform, wayBack }: Change): Child[] => [
   folded('The change as AWS CLI commands, in order', commands.join('\n')),
   folded('The same in Terraform', terraform),
@@ -25,13 +33,17 @@ const changeParts = ({ commands, terraform, wayBack }: Change): Child[] => [
 ];
 
 function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
-  const { options, change, meanwhile } = advice;
+  const { change, meanwhile, doubts = [] } = advice;
+  const options = isDoubted(advice)
+    ? []
+    : advice.options.map((option) => ({ ...option, name: optionLabel(advice, option) }));
   return [
     element(
       'section',
       element('h2', verdictText(advice)),
-      element('p', advice.reason),
-      ...list([...advice.warnings, ...advice.alternatives.map(alternativeText)]),
+      ...[...doubts, advice.reason, ...marginText(advice), ...selfCheckText(advice)].map((text) => element('p', text)),
+      ...grid(selfCheckGrid(advice)),
+      ...list([...advice.warnings.slice(doubts.length), ...advice.alternatives.map(alternativeText)]),
       ...(options.length > 0
         ? [element('h3', 'Cost against risk (simulated)'), costRiskChart(options, advice.evidence.throttleBudget)]
         : []),
@@ -42,7 +54,8 @@ function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
         ),
         demandChart(chart),
       ]),
-      table(WORKING_HEADINGS, workingRows(advice)),
+      ...grid(optionGrid(advice)),
+      ...grid(workingGrid(advice)),
       ...evidenceTexts(advice).map((text) => element('p.dim', text)),
       ...(meanwhile ? [folded('Meanwhile', meanwhile.commands.join('\n'))] : []),
       ...(change ? changeParts(change) : []),
@@ -52,25 +65,14 @@ function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
   ];
 }
 
-const SORT_VALUES: ((advice: Advice) => string | number | null)[] = [
-  ({ name }) => name,
-  actionText,
-  ({ monthlyUsd }) => monthlyUsd.current,
-  ({ monthlyUsd }) => monthlyUsd.onDemand,
-  ({ monthlyUsd }) => monthlyUsd.provisioned,
-  ({ savingMonthlyUsd }) => savingMonthlyUsd,
-  ({ refusedShare }) => refusedShare,
-  ({ findings }) => findings.length,
-];
-
 /** A list to filter and sort. Only the chosen table's charts are drawn, which keeps a large fleet quick. */
 function fleet(tables: AdviceView['tables'], show: (chosen: AdviceView['tables'][0]) => void): HTMLElement {
   const rows = tables.map((one) => rankingRow(one.advice));
-  const grid = table(
+  const ranking = table(
     RANKING_HEADINGS,
     rows.map(([name, ...rest], i) => [button(name, () => choose(i)), ...rest]),
   );
-  const body = grid.querySelector('tbody') as HTMLElement;
+  const body = ranking.querySelector('tbody') as HTMLElement;
   const entries = [...body.querySelectorAll('tr')].map((node, i) => ({
     node,
     advice: tables[i].advice,
@@ -82,12 +84,12 @@ function fleet(tables: AdviceView['tables'], show: (chosen: AdviceView['tables']
   }
   function sortBy(column: number): void {
     const order = (a: Advice, b: Advice): number => {
-      const [x, y] = [SORT_VALUES[column](a), SORT_VALUES[column](b)];
+      const [x, y] = [RANKING[column].value(a), RANKING[column].value(b)];
       return typeof x === 'string' ? x.localeCompare(`${y}`) : Number(y ?? -1) - (x ?? -1);
     };
     body.append(...entries.toSorted((a, b) => order(a.advice, b.advice)).map(({ node }) => node));
   }
-  for (const [column, cell] of [...grid.querySelectorAll('th')].entries())
+  for (const [column, cell] of [...ranking.querySelectorAll('th')].entries())
     cell.replaceChildren(button(cell.textContent ?? '', () => sortBy(column)));
   const filter = Object.assign(document.createElement('input'), {
     type: 'search',
@@ -101,8 +103,8 @@ function fleet(tables: AdviceView['tables'], show: (chosen: AdviceView['tables']
   return element(
     'section',
     filter,
-    grid,
-    element('p.dim', 'Dollars are monthly, for throughput only. Choose a table to see it below, or a heading to sort.'),
+    ranking,
+    element('p.dim', `${RANKING_KEY} Choose a table to see it below, or a heading to sort.`),
   );
 }
 

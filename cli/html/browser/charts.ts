@@ -147,7 +147,7 @@ export function demandChart({ fromMs, stepMs, demand, runs }: LineChart): HTMLEl
 }
 
 /** Two bar charts that share their rows. Points on one plane would overlap, since most options refuse nothing. */
-export function costRiskChart(options: Option[], budget: number): HTMLElement {
+export function costRiskChart(options: (Omit<Option, 'name'> & { name: string })[], budget: number): HTMLElement {
   const names = options.map(({ name }) => name);
   const bars = (name: string, axis: number, color: string, values: number[], format: (value: number) => string) => ({
     name,

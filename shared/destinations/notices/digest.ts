@@ -1,4 +1,4 @@
-import { type Advice, largestSavingFirst } from '../../advice/advice.ts';
+import { type Advice, isDoubted, largestSavingFirst } from '../../advice/advice.ts';
 import { verdictText } from '../../advice/wording.ts';
 import { sum, unique } from '../../base/lists.ts';
 import { cents, count, plural, shellCommand, usd } from '../../base/text.ts';
@@ -40,7 +40,7 @@ export function digestNotice(
 ): Notice {
   const changes = all.filter(({ action }) => action !== null && action !== 'keep').sort(largestSavingFirst);
   const savingMonthlyUsd = cents(sum(changes.map((advice) => Math.max(0, advice.savingMonthlyUsd))));
-  const undecided = all.filter(({ verdict }) => verdict === 'undecided');
+  const undecided = all.filter((advice) => advice.verdict === 'undecided' || isDoubted(advice));
   const findings = [
     ...all.flatMap((advice) => advice.findings).filter(({ monthlyUsd }) => monthlyUsd !== undefined),
     ...standing,

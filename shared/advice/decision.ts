@@ -1,0 +1,71 @@
+// Weighs a table's planned lines, and settles what it should do.
+
+import { sum } from '../base/lists.ts';
+import { cents } from '../base/text.ts';
+import { ceilingOf } from '../capacity/control.ts';
+import type { CapacityMode } from '../formulas/switch-rule.ts';
+import type { Costed } from './costed.ts';
+import type { AdviceInput, PricedLine } from './lines.ts';
+import { hasUnknownSchedule, type PlannedLine, retuned } from './plan.ts';
+import { type Comparison, type Cost, chooseVerdict, type Margin, type Verdict } from './verdict.ts';
+
+export interface Decision extends Verdict {
+  costs: Comparison;
+  /** In a retune, a line that is left alone has today's settings as its plan. */
+  lines: PlannedLine[];
+  /** What the table costs once the advice is followed. */
+  nextUsd: number;
+  /** Against the cost now, or against on-demand when that is unknown. */
+  savingUsd: number;
+  keepsMaximum: boolean;
+}
+
+/** A record of provisioned capacity shows the mode as well as a description does. */
+export const modeOf = ({ info }: AdviceInput, lines: readonly PricedLine[]): CapacityMode | null =>
+  info?.mode ?? (lines.every(({ current }) => current) ? 'provisioned' : null);
+
+export const costOf = (parts: readonly Costed[]): Cost => ({
+  usd: cents(sum(parts.map(({ monthlyUsd }) => monthlyUsd))),
+  lastWeekUsd: sum(parts.map(({ lastWeekUsd }) => lastWeekUsd)),
+});
+
+export function currentCostOf(lines: readonly PricedLine[]): Cost | null {
+  const parts = lines.map(({ current }) => current);
+  return parts.every((part) => part !== null) ? costOf(parts) : null;
+}
+
+export const onDemandCostOf = (lines: readonly PricedLine[]): Cost => ({
+  usd: cents(sum(lines.map(({ onDemandUsd }) => onDemandUsd))),
+  lastWeekUsd: sum(lines.map(({ lastWeekOnDemandUsd }) => lastWeekOnDemandUsd)),
+});
+
+/** The maximum that on-demand would have: its own, or today's cap if the user keeps that. */
+export const onDemandCapOf = ({ control }: PricedLine, keepsMaximum: boolean): number | null =>
+  keepsMaximum || control.kind === 'on-demand' ? ceilingOf(control) : null;
+
+/** An on-demand maximum promises no burst credit. */
+export const shareAbove = (rates: Float64Array, cap: number): number =>
+  sum(rates.map((rate) => Math.max(0, rate - cap))) / (sum(rates) || 1);
+
+export function decide(input: AdviceInput, planned: PlannedLine[], keepsMaximum: boolean, margin: Margin): Decision {
+  const [current, onDemand] = [currentCostOf(planned), onDemandCostOf(planned)];
+  const candidate = current ? planned.map(retuned) : planned;
+  const costs: Comparison = {
+    mode: modeOf(input, planned),
+    current,
+    onDemand,
+    plan: costOf(candidate.map(({ plan }) => plan)),
+    isPlanFeasible: planned.every(({ isFeasible }) => isFeasible),
+    isOnDemandFeasible: planned.every((line) => {
+      const cap = onDemandCapOf(line, keepsMaximum);
+      return cap === null || shareAbove(line.demand.rates, cap) <= line.limits.throttleBudget;
+    }),
+    hasFault: planned.some(({ fault }) => fault),
+    hasUnknownSchedule: planned.some(hasUnknownSchedule),
+  };
+  const chosen = chooseVerdict(costs, margin);
+  const beforeUsd = (current ?? onDemand).usd;
+  const nextUsd = chosen.action === 'keep' ? beforeUsd : (chosen.verdict === 'provisioned' ? costs.plan : onDemand).usd;
+  const lines = chosen.action === 'retune' ? candidate : planned;
+  return { ...chosen, costs, lines, nextUsd, savingUsd: cents(beforeUsd - nextUsd), keepsMaximum };
+}

@@ -1,0 +1,125 @@
+// A table's findings, brought into line with its verdict, so that the table has one thing to do.
+
+import { duration } from '../base/text.ts';
+import { DAY_MS } from '../base/time.ts';
+import { waitCommands } from '../capacity/aws-commands.ts';
+import type { Line } from '../capacity/line.ts';
+import type { Config } from '../config/schema.ts';
+import { settingsFor } from '../config/table-settings.ts';
+import { MIN_HISTORY_MS } from '../diagnosis/mismatch-rules.ts';
+import { findMismatches } from '../diagnosis/mismatches.ts';
+import { throttleFindings } from '../diagnosis/throttle-findings.ts';
+import type { Prices } from '../formulas/prices.ts';
+import { type Finding, type Step, worstPerSubject } from '../model/finding.ts';
+import type { Decision } from './decision.ts';
+import { changedLines } from './hazards.ts';
+import type { AdviceInput } from './lines.ts';
+import { knownSwitches } from './verdict.ts';
+
+export function findingsOf(input: AdviceInput, config: Config, lines: readonly Line[], prices: Prices): Finding[] {
+  const { name, region, info, span } = input;
+  const context = {
+    ...input,
+    table: { name, region, account: info?.account ?? null },
+    nowMs: span.untilMs,
+    switches: knownSwitches(info, input.switches),
+    switchRule: config.advice.switchRule,
+    thresholds: settingsFor(config, name).thresholds,
+  };
+  return [
+    ...throttleFindings({ ...context, heat: [], contributors: [] }),
+    ...findMismatches({ ...context, prices, tableQuota: config.advice.tableQuota }, lines),
+  ];
+}
+
+/** What ended a day ago is nothing to do now, and after a week it is only history. */
+function aged(finding: Finding, nowMs: number): Finding {
+  const ageMs = nowMs - finding.untilMs;
+  if (ageMs < DAY_MS) return finding;
+  const redesign = isAboutCapacity(finding)
+    ? []
+    : [...finding.doNow.map(({ text }) => `Should it return: ${text}`), ...finding.redesign];
+  return {
+    ...finding,
+    severity: ageMs < MIN_HISTORY_MS ? finding.severity : 'info',
+    title: `${finding.title}, ${duration(ageMs)} ago`,
+    doNow: [],
+    redesign,
+  };
+}
+
+/** Its remedy is more provisioned capacity, which is the verdict's business. */
+const isAboutCapacity = ({ kind, cause, doNow }: Finding): boolean =>
+  cause === 'provisioned' || ((kind === 'under-provisioned' || kind === 'index-underprovisioned') && doNow.length > 0);
+
+const isAboutMaximum = ({ kind, cause, doNow }: Finding): boolean =>
+  cause === 'on-demand-maximum' || (kind === 'near-limit' && doNow.some(({ command }) => command));
+
+const isSameLine = (a: Pick<Finding, 'index' | 'operation'>, b: Pick<Finding, 'index' | 'operation'>): boolean =>
+  a.index === b.index && a.operation === b.operation;
+
+/** `change` is how the advice's own change reads in a "do now". */
+function underVerdict(finding: Finding, decision: Decision, change: string): Finding {
+  const isCovered = changedLines(decision).some((line) => isSameLine(line, finding));
+  const only = (text: string): Finding => ({ ...finding, doNow: [{ text }], redesign: [] });
+  const later = (text: string): Finding => ({ ...finding, doNow: [], redesign: [text] });
+  if (isAboutMaximum(finding) && decision.keepsMaximum)
+    return later('You keep this maximum, so the advice does not raise it.');
+  if (isCovered && (isAboutCapacity(finding) || isAboutMaximum(finding) || finding.kind === 'scaling-stuck'))
+    return only(change);
+  if (isAboutCapacity(finding))
+    return later('It keeps to the throttle budget, so the advice leaves it as it is. For more room, set --survive.');
+  if (finding.kind === 'over-provisioned' && !isCovered)
+    return later('The advice leaves it as it is, since cutting it would not save enough, or not safely.');
+  return finding;
+}
+
+/** Without a verdict the emergency raise stands, and stands alone. */
+function withoutVerdict(finding: Finding, all: readonly Finding[]): Finding {
+  if (!isAboutCapacity(finding)) return finding;
+  const throttled = all.filter(({ cause, doNow }) => cause === 'provisioned' && doNow.length > 0);
+  return { ...finding, doNow: finding.cause || throttled.length === 0 ? finding.doNow.slice(0, 1) : [] };
+}
+
+/** Each step is given once, and an update waits for the one before it. */
+function inOrder(input: AdviceInput, findings: Finding[]): Finding[] {
+  const given = new Set<string>();
+  let hasUpdated = false;
+  const once = ({ text, command }: Step): Step[] => {
+    if (given.has(command ?? text)) return [];
+    given.add(command ?? text);
+    if (!command?.startsWith('aws dynamodb update-table') || !input.info)
+      return [command ? { text, command } : { text }];
+    const waits = hasUpdated ? waitCommands(input, input.info) : [];
+    hasUpdated = true;
+    return [{ text, command: [...waits, command].join('; ') }];
+  };
+  const isNew = (text: string): boolean => !given.has(text) && !!given.add(text);
+  return findings.map((finding) => ({
+    ...finding,
+    doNow: finding.doNow.flatMap(once),
+    redesign: finding.redesign.filter(isNew),
+  }));
+}
+
+export function reconciled(
+  input: AdviceInput,
+  findings: Finding[],
+  verdict: { decision: Decision; change: string } | null,
+): Finding[] {
+  const current = worstPerSubject(findings.map((finding) => aged(finding, input.span.untilMs)));
+  const agreed = current.map((finding) =>
+    verdict?.decision.action
+      ? underVerdict(finding, verdict.decision, verdict.change)
+      : withoutVerdict(finding, current),
+  );
+  return inOrder(input, agreed);
+}
+
+/** Throttles are counted apart from consumption, so they are the one thing that doubted numbers still show. */
+export const whileDoubted = (input: AdviceInput, findings: Finding[]): Finding[] =>
+  reconciled(
+    input,
+    findings.filter(({ kind }) => kind === 'throttling'),
+    null,
+  ).map((finding) => ({ ...finding, doNow: [], redesign: [] }));

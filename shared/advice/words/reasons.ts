@@ -1,0 +1,150 @@
+// Why a table has its verdict, has none, or cannot be believed.
+
+import { count, duration, percent, usd } from '../../base/text.ts';
+import { shortTime } from '../../base/time.ts';
+import { resourceName } from '../../model/finding.ts';
+import { consumedMetric } from '../../model/metrics.ts';
+import type { Advice } from '../advice.ts';
+import type { Decision } from '../decision.ts';
+import type { Doubt } from '../doubts.ts';
+import type { Gap } from '../history.ts';
+import type { AdviceInput } from '../lines.ts';
+import type { OneOff } from '../one-off.ts';
+import type { Option } from '../options.ts';
+import type { Margin } from '../verdict.ts';
+import { actionText, moneyText } from '../wording.ts';
+import { lineName, lineNames } from './names.ts';
+
+export function gapText(input: AdviceInput, gap: Gap): string {
+  switch (gap.is) {
+    case 'unpriced':
+      return `It has a replica in ${gap.regions.join(', ')}, for which there are no prices. Supply wcuHour and rcuHour under prices.regions.${gap.regions[0]} in tablewise.yml.`;
+    case 'unread':
+      return `Its traffic is unknown: ${gap.metric} could not be read (${gap.failure}).`;
+    case 'no-traffic':
+      return 'Its traffic is unknown: no ConsumedReadCapacityUnits or ConsumedWriteCapacityUnits were supplied.';
+    case 'strange-index':
+      return `The metrics name the index "${gap.index}", which its description does not have. One of them is out of date.`;
+    case 'no-replica-metrics':
+      return `It is a global table, and the metrics of its replicas in ${gap.regions.join(', ')} are missing.`;
+    case 'short':
+      return `Its history is ${duration(gap.readyMs - input.span.untilMs)} short of the 7 days needed, which it will have at ${shortTime(gap.readyMs)}.`;
+    case 'coarse':
+      return 'Points more than an hour long hide the peaks that throttle. Export with a period of 60 or 300 seconds.';
+    case 'unsized':
+      return `Provisioned capacity looks cheaper, but cannot be sized without the metrics for the ${lineNames(input, gap.lines)}.`;
+  }
+}
+
+const SAY_WHICH = 'If they are units a second, add --values per-second; if they really are Sums, add --values sum.';
+
+function doubtText(input: AdviceInput, doubt: Doubt): string {
+  const series = `${consumedMetric(doubt.line.operation)} of ${resourceName(input.name, doubt.line.index)}`;
+  const exportAgain = 'An Average is per request and says nothing of the traffic, so export the Sum instead.';
+  switch (doubt.is) {
+    case 'average':
+      return `${series} looks like an Average: it has values such as ${count(doubt.sample, 4)}, and a Sum has only whole and half units. ${exportAgain} ${SAY_WHICH}`;
+    case 'constant':
+      return `${series} looks like an Average: every point is ${doubt.sample}, the size of one request. ${exportAgain} ${SAY_WHICH}`;
+    case 'rate':
+      return `${series} looks like a rate or an Average: it has values such as ${count(doubt.sample, 4)}, and a Sum has only whole and half units. ${SAY_WHICH}`;
+    case 'followed-as-rate':
+      return `${series} looks like a rate: the recorded capacity follows it as if it were units a second. ${SAY_WHICH}`;
+    case 'beyond-capacity':
+      return (
+        `The ${lineName(input, doubt.line)} consumed ${count(doubt.rate)} units a second for an hour, which is more than a capacity of ${count(doubt.units)} could have served. ` +
+        `Check --period and --values${doubt.isRecorded ? '' : ', that the description is of this table and up to date, and that its auto scaling is given with --scaling'}.`
+      );
+  }
+}
+
+/** One for each kind, since a wrong export spoils every series in the same way. */
+export const doubtTexts = (input: AdviceInput, doubts: readonly Doubt[]): string[] =>
+  doubts.filter((doubt) => doubts.find(({ is }) => is === doubt.is) === doubt).map((doubt) => doubtText(input, doubt));
+
+export const DOUBTED_REASON =
+  'Its numbers cannot be what they are taken for, so no saving is announced and no commands are given.';
+
+function faultText({ lines, verdict }: Decision): string {
+  const [{ fault, limits }] = ['throttling', 'refuses', 'surge', 'target'].flatMap((kind) =>
+    lines.filter((line) => line.fault === kind),
+  );
+  const lead = {
+    throttling: 'It is throttling now for lack of capacity',
+    refuses: "Today's settings would refuse too much of this traffic",
+    surge: `Today's settings would not survive ${count(limits.survive ?? 1, 1)} times the traffic, as you ask`,
+    target: `Today's target is above the ${limits.highestTarget}% that you allow`,
+  }[fault ?? 'refuses'];
+  return `${lead}, and ${verdict === 'on-demand' ? 'on-demand is' : 'these are'} the cheapest way to mend that.`;
+}
+
+function groundText(decision: Decision, { minSaving, minSavingUsd }: Margin): string {
+  const { ground, verdict, costs, lines } = decision;
+  const margin = `the margin of ${percent(minSaving)} and ${usd(minSavingUsd)} a month`;
+  const isFixed = lines.some(({ plan }) => plan.settings.targetPercent === null);
+  switch (ground) {
+    case 'steady':
+      return `${isFixed ? 'Fixed' : 'Provisioned'} capacity serves this traffic for less, even when AWS is slow.`;
+    case 'spiky':
+      return 'On-demand costs less than any provisioned capacity, fixed or scaled, that serves the peaks when AWS is slow.';
+    case 'within-margin':
+      return verdict === 'on-demand'
+        ? `Provisioned capacity would save less than ${margin}.`
+        : `No change would save ${margin}.`;
+    case 'not-last-week':
+      return costs.current
+        ? 'The traffic has changed: what is cheapest over the whole history is not on the last 7 days.'
+        : 'Provisioned capacity would have saved over the whole history, but not on the last 7 days.';
+    case 'fault':
+      return faultText(decision);
+    case 'unknown-schedule':
+      return 'Its scheduled actions are not known in full, so no saving is advised. Give them with --scaling.';
+    case 'less-capacity':
+      return 'Less capacity serves the same traffic, even when AWS is slow.';
+    case 'beyond-limit':
+      return '';
+  }
+}
+
+function limitText({ lines, keepsMaximum }: Decision, tableQuota: number): string {
+  const [beyond] = lines.filter(({ isFeasible }) => !isFeasible);
+  if (!beyond) return '';
+  return keepsMaximum && beyond.limits.max < tableQuota
+    ? `No settings serve all of this traffic within the maximum of ${count(beyond.limits.max)} that you keep.`
+    : 'No capacity within the table quota serves all of this traffic. The quota limits on-demand too, so have it raised.';
+}
+
+/** A row that looks better than the advice needs its true reason. */
+function temptationText({ nextUsd, ground, lines }: Decision, options: readonly Option[]): string {
+  const budget = lines[0].limits.throttleBudget;
+  const cheaper = options.find(
+    ({ name, monthlyUsd, refusedShare }) =>
+      ['auto scaling at 70%', 'fixed capacity'].includes(name) && monthlyUsd < 0.95 * nextUsd && refusedShare <= budget,
+  );
+  if (!cheaper || ground === 'within-margin' || ground === 'not-last-week') return '';
+  const why =
+    cheaper.stressedRefusedShare > budget || cheaper.slowRefusedShare
+      ? `would refuse ${percent(cheaper.stressedRefusedShare)} if AWS were slow and the rises taller`
+      : lines.some(({ isHeld }) => isHeld)
+        ? 'is less than the capacity that has just throttled'
+        : 'does not meet the limits that you set';
+  return `The row "${cheaper.name}" costs less, but ${why}.`;
+}
+
+export const reasonText = (
+  decision: Decision,
+  options: readonly Option[],
+  limits: Margin & { tableQuota: number },
+): string =>
+  [limitText(decision, limits.tableQuota), groundText(decision, limits), temptationText(decision, options)]
+    .filter(Boolean)
+    .join(' ');
+
+export const oneOffText = (input: AdviceInput, oneOff: OneOff, without: NonNullable<Advice['withoutOneOff']>): string =>
+  `This verdict rests on one event: at ${shortTime(oneOff.atMs)}, ${duration(input.span.untilMs - oneOff.atMs)} ago, the ${lineName(input, oneOff.line)} ` +
+  `reached ${count(oneOff.peak)} units a second, and no other day passed ${count(oneOff.otherPeak)}. ` +
+  `Without it the advice would be: ${actionText(without)}${without.savingMonthlyUsd === 0 ? '' : `; ${moneyText(without.savingMonthlyUsd)}`}. ` +
+  'If it will not return, start the evidence after it with --from.';
+
+export const wrongRegionText = ({ region, info }: AdviceInput): string =>
+  `It is priced in ${region} but described in ${info?.region}, so no commands are given.`;

@@ -1,0 +1,112 @@
+// A line is one operation on one table or GSI: the unit that has a demand, settings and a price.
+
+import { meanOf, peakOf } from '../base/lists.ts';
+import { MINUTE_MS, type Span } from '../base/time.ts';
+import type { Thresholds } from '../config/schema.ts';
+import { OPERATIONS, type Operation } from '../formulas/units.ts';
+import { indexesIn, type TableMetrics } from '../model/metrics.ts';
+import { type ScalingTarget, scalingOf } from '../model/scaling.ts';
+import { resourceOf, type TableInfo } from '../model/table.ts';
+import { type Control, controlOf, isProvisioned } from './control.ts';
+import { type Present, presentOf } from './present.ts';
+import { type CapacityRecord, recordOf } from './record.ts';
+import { checkLine, type LineCheck } from './self-check.ts';
+import { type Demand, type Worlds, worldsFor } from './simulate.ts';
+import { patched, sharedUsage, type Usage, usageOf, usageWithout } from './usage.ts';
+
+export interface TableHistory {
+  info: TableInfo | null;
+  /** Null when nothing says whether the table is auto scaled. */
+  scaling: readonly ScalingTarget[] | null;
+  metrics: TableMetrics;
+  /** The other Regions of a global table. */
+  replicas?: readonly { region: string; metrics: TableMetrics }[];
+  /** Its end is the present. */
+  span: Span;
+  /** Times that are not to count, such as a sale. Ordinary days stand in for them. */
+  leftOut?: readonly Span[];
+}
+
+export interface Line {
+  index: string | null;
+  operation: Operation;
+  /** Reads are set in each Region, and writes once for all. Null is the table's own Region. */
+  replica: string | null;
+  /** Null when its consumption was not supplied. */
+  usage: Usage | null;
+  /** The mean units a second in each Region that pays for this line, the table's own first. */
+  meanRates: number[];
+  demand: Demand;
+  record: CapacityRecord | null;
+  /** A replica's own scaling is not read, and is taken to be like this Region's. */
+  target: ScalingTarget | undefined;
+  control: Control;
+  check: LineCheck | null;
+  /** Null unless it is provisioned. */
+  present: Present | null;
+  /** The same for all lines of a table. */
+  worlds: Worlds;
+}
+
+type Source = { region: string | null; metrics: TableMetrics };
+
+function readLine(
+  history: TableHistory,
+  thresholds: Thresholds,
+  index: string | null,
+  operation: Operation,
+  sources: Source[],
+): Omit<Line, 'present' | 'worlds'> {
+  const { info, scaling, span, leftOut = [] } = history;
+  const [{ region: replica, metrics }] = sources;
+  const usages = sources
+    .map((source) => usageOf(source.metrics, index, operation, span, thresholds))
+    .map((one) => one && usageWithout(one, span, leftOut));
+  const usage = sharedUsage(usages);
+  const demand = { rates: usage?.rates ?? new Float64Array(1), startMinute: Math.floor(span.fromMs / MINUTE_MS) };
+  const recorded = recordOf(metrics, index, operation, span, info?.lastToOnDemandMs ?? null);
+  const record = recorded && { ...recorded, levels: patched(recorded.levels, span, leftOut) };
+  const resource = resourceOf(info, index);
+  // Auto scaling writes a replica's override itself, so that is its capacity now and no sign that it is fixed.
+  const override = replica === null || !resource?.provisioned ? undefined : resource.replicaReads[replica];
+  const shared = scalingOf(scaling, index, operation);
+  const target =
+    override && shared?.range && override > shared.range.max
+      ? { ...shared, range: { ...shared.range, max: override } }
+      : shared;
+  const control = controlOf({
+    mode: info?.mode ?? null,
+    describedUnits: override ?? resource?.provisioned?.[operation] ?? null,
+    onDemandMax: resource?.onDemandMax[operation] ?? null,
+    target,
+    record,
+    span,
+  });
+  const check = usage && record && isProvisioned(control) ? checkLine({ control, record, usage, demand }) : null;
+  const meanRates = usages.map((one) => meanOf(one?.rates ?? []));
+  return { index, operation, replica, usage, meanRates, demand, record, target, control, check };
+}
+
+/** The table's scaling delay: that of its slowest line, among those with enough rises if any has. */
+export function measuredDelay(lines: readonly Pick<Line, 'check'>[]): LineCheck['delay'] {
+  const delays = lines.flatMap(({ check }) => check?.delay ?? []);
+  const enough = Math.min(3, peakOf(delays.map(({ rises }) => rises)));
+  return delays.filter(({ rises }) => rises >= enough).sort((a, b) => b.minutes - a.minutes)[0] ?? null;
+}
+
+export function linesOf(history: TableHistory, thresholds: Thresholds): Line[] {
+  const { info, metrics, replicas = [] } = history;
+  const sources = [{ region: null, metrics }, ...replicas];
+  const lines = (info?.resources.map(({ index }) => index) ?? indexesIn(metrics)).flatMap((index) =>
+    OPERATIONS.flatMap((operation) =>
+      (operation === 'write' ? [sources] : sources.map((one) => [one])).map((sharing) =>
+        readLine(history, thresholds, index, operation, sharing),
+      ),
+    ),
+  );
+  const worlds = worldsFor(measuredDelay(lines)?.minutes ?? null);
+  return lines.map((line) => {
+    const { control } = line;
+    return { ...line, worlds, present: isProvisioned(control) ? presentOf({ ...line, control }, worlds.usual) : null };
+  });
+}

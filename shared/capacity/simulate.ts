@@ -1,0 +1,170 @@
+// Plays demand against provisioned capacity, minute by minute. Where AWS's sources disagree, it takes the
+// reading that throttles or costs more.
+
+import { DAY_MINUTES, MINUTE_MS, type Span } from '../base/time.ts';
+import type { CapacitySettings } from '../model/scaling.ts';
+import { boundsOver } from './schedule.ts';
+
+export const MINUTES_OVER_TO_SCALE_UP = 2;
+const MINUTES_UNDER_TO_SCALE_DOWN = 15;
+/** Scaling down waits for utilisation this far below the target. */
+export const SCALE_DOWN_GAP = 0.2;
+/** Each UTC day starts with this many decreases. After them, one needs an hour without any. */
+const FREE_DECREASES = 4;
+
+/** How AWS behaves. It promises none of these figures. */
+export interface World {
+  burstMinutes: number;
+  /** From the end of the minute that triggers a change until the new capacity serves. */
+  delayMinutes: number;
+  /** The same for a scheduled action, which waits for no alarm. */
+  scheduleDelayMinutes: number;
+}
+
+export const USUAL: World = { burstMinutes: 5, delayMinutes: 3, scheduleDelayMinutes: 0 };
+/** Still within AWS's documents: burst is best effort, and scaling takes "a few" minutes and then "several". */
+export const SLOW: World = { burstMinutes: 2.5, delayMinutes: 8, scheduleDelayMinutes: 8 };
+
+/** Costs are worked out in the usual world, and a plan must hold in the slow one. */
+export interface Worlds {
+  usual: World;
+  slow: World;
+}
+
+export const worldsFor = (measuredDelayMinutes: number | null): Worlds => {
+  const slowMinutes = Math.max(SLOW.delayMinutes, measuredDelayMinutes ?? 0);
+  return {
+    usual: { ...USUAL, delayMinutes: Math.max(USUAL.delayMinutes, measuredDelayMinutes ?? 0) },
+    slow: { ...SLOW, delayMinutes: slowMinutes, scheduleDelayMinutes: slowMinutes },
+  };
+};
+
+export interface Demand {
+  /** Units a second, one value for each minute. */
+  rates: Float64Array;
+  /** The first value's minute since 1970, on which schedules and the decrease quota depend. */
+  startMinute: number;
+}
+
+export const partOf = ({ rates, startMinute }: Demand, from: number, until = rates.length): Demand => ({
+  rates: rates.subarray(Math.max(0, from), until),
+  startMinute: startMinute + Math.max(0, from),
+});
+
+export const lastMinutes = (demand: Demand, minutes: number): Demand => partOf(demand, demand.rates.length - minutes);
+
+export const spanOf = ({ rates, startMinute }: Demand): Span => ({
+  fromMs: startMinute * MINUTE_MS,
+  untilMs: (startMinute + rates.length) * MINUTE_MS,
+});
+
+export interface Outcome {
+  meanCapacity: number;
+  peakCapacity: number;
+  refusedShare: number;
+  /** The sum of the refused rates. Infinite when it gave up. */
+  refused: number;
+}
+
+export interface Trace {
+  capacity: Float64Array;
+  refused: Float64Array;
+}
+
+export interface SimulateOptions {
+  world?: World;
+  /** By default it starts with what its first minute needs. */
+  startUnits?: number;
+  /** Stops, with a share of 1, once the refused rates add up to more than this. A search needs no more. */
+  giveUpAbove?: number;
+  /** Filled with each minute's capacity and refused rate. */
+  trace?: Trace;
+}
+
+const clamp = (units: number, min: number, max: number): number => Math.max(min, Math.min(max, units));
+
+export function simulate(demand: Demand, settings: CapacitySettings, options: SimulateOptions = {}): Outcome {
+  const { rates, startMinute } = demand;
+  const { giveUpAbove = Number.POSITIVE_INFINITY, trace, world = USUAL } = options;
+  const { burstMinutes, delayMinutes, scheduleDelayMinutes } = world;
+  const isTracking = settings.targetPercent !== null;
+  const target = (settings.targetPercent ?? 100) / 100;
+  const bounds = boundsOver(settings, spanOf(demand));
+  const recent = new Float64Array(16);
+
+  let { min, max } = bounds[0];
+  let nextBounds = 1;
+  let boundsChangeAt = bounds[1]?.minute ?? -1;
+  let capacity = clamp(options.startUnits ?? (isTracking ? Math.ceil((rates[0] ?? 0) / target) : min), min, max);
+  let peakCapacity = capacity;
+  let credit = capacity * burstMinutes;
+  let [ordered, arrivesAt] = [0, -1];
+  let [minutesOver, minutesUnder] = [0, 0];
+  let [quotaDay, decreasesThatDay, lastDecreaseAt] = [0, 0, -DAY_MINUTES];
+  let [capacityTotal, askedTotal, refused] = [0, 0, 0];
+
+  for (let minute = 0; minute < rates.length; minute++) {
+    if (minute === boundsChangeAt) {
+      ({ min, max } = bounds[nextBounds++]);
+      boundsChangeAt = bounds[nextBounds]?.minute ?? -1;
+      const headed = minute <= arrivesAt ? ordered : capacity;
+      // An action moves the capacity only if that is outside its bounds.
+      if (capacity < min || capacity > max) arrivesAt = minute + scheduleDelayMinutes;
+      ordered = clamp(headed, min, max);
+    }
+    if (minute === arrivesAt) {
+      capacity = ordered;
+      peakCapacity = Math.max(peakCapacity, capacity);
+      minutesOver = 0;
+      minutesUnder = 0;
+    }
+    const asked = rates[minute];
+    let served = asked;
+    credit += capacity - asked;
+    if (credit < 0) {
+      served += credit;
+      refused -= credit;
+      credit = 0;
+      if (refused > giveUpAbove)
+        return { meanCapacity: capacity, peakCapacity, refusedShare: 1, refused: Number.POSITIVE_INFINITY };
+    } else if (credit > capacity * burstMinutes) credit = capacity * burstMinutes;
+    capacityTotal += capacity;
+    askedTotal += asked;
+    if (trace) {
+      trace.capacity[minute] = capacity;
+      trace.refused[minute] = asked - served;
+    }
+    if (!isTracking) continue;
+
+    // Auto scaling sees what was served, not what was asked, so a large step takes several rounds.
+    recent[minute & 15] = served;
+    minutesOver = served > capacity * target ? minutesOver + 1 : 0;
+    minutesUnder = served < capacity * (target - SCALE_DOWN_GAP) ? minutesUnder + 1 : 0;
+    if (minute < arrivesAt) continue;
+    if (minutesOver >= MINUTES_OVER_TO_SCALE_UP && capacity < max) {
+      ordered = clamp(Math.ceil(served / target), min, max);
+      arrivesAt = minute + 1 + delayMinutes;
+    } else if (minutesUnder >= MINUTES_UNDER_TO_SCALE_DOWN && capacity > min) {
+      const day = Math.floor((startMinute + minute) / DAY_MINUTES);
+      if (day !== quotaDay) decreasesThatDay = 0;
+      quotaDay = day;
+      if (decreasesThatDay >= FREE_DECREASES && minute - lastDecreaseAt < 60) continue;
+      let busiest = 0;
+      for (let ago = 0; ago < MINUTES_UNDER_TO_SCALE_DOWN; ago++)
+        busiest = Math.max(busiest, recent[(minute - ago) & 15]);
+      ordered = clamp(Math.ceil(busiest / target), min, max);
+      arrivesAt = minute + 1 + delayMinutes;
+      lastDecreaseAt = minute;
+      decreasesThatDay++;
+    }
+  }
+  const meanCapacity = capacityTotal / (rates.length || 1);
+  return { meanCapacity, peakCapacity, refusedShare: refused / (askedTotal || 1), refused };
+}
+
+/** Each minute's capacity and refused rate. */
+export function traceOf(demand: Demand, settings: CapacitySettings, options: SimulateOptions = {}): Trace {
+  const trace = { capacity: new Float64Array(demand.rates.length), refused: new Float64Array(demand.rates.length) };
+  simulate(demand, settings, { ...options, trace });
+  return trace;
+}

@@ -1,0 +1,91 @@
+// What was asked of one operation on one table or GSI.
+
+import { sum } from '../base/lists.ts';
+import { DAY_MINUTES, MINUTE_MS, overlaps, type Span, WEEK_MINUTES } from '../base/time.ts';
+import type { Thresholds } from '../config/schema.ts';
+import type { Operation } from '../formulas/units.ts';
+import type { ThrottleCause } from '../model/finding.ts';
+import { consumedRates, type TableMetrics } from '../model/metrics.ts';
+import { causesOf, episodeSpan, episodesOf, throttlesOf } from './throttles.ts';
+
+// Burst credit covers five minutes, so a load that lasts three times as long is no burst.
+export const SUSTAINED_MINUTES = 15;
+
+/** All series are units a second, one value for each minute. */
+export interface Usage {
+  served: Float64Array;
+  /** An estimate. Null when the throttles are unknown. */
+  refused: Float64Array | null;
+  /** The two together. */
+  rates: Float64Array;
+  /** Throttling that was bad enough to alert on, other than on a hot partition, oldest first. */
+  shortages: (Span & { cause: ThrottleCause })[];
+}
+
+/**
+ * Null when consumption is unknown. Each throttle counts as one unit: too few for large items, too many where
+ * one request was retried. Key-range throttles are left out, since no capacity would have served them.
+ */
+export function usageOf(
+  metrics: TableMetrics,
+  index: string | null,
+  operation: Operation,
+  span: Span,
+  thresholds: Thresholds,
+): Usage | null {
+  const served = consumedRates(metrics, index, operation, span);
+  if (!served) return null;
+  const throttles = throttlesOf(metrics, index, operation, span);
+  if (!throttles) return { served, refused: null, rates: served, shortages: [] };
+  const keyRange = throttles.byCause.get('key-range');
+  const refused = throttles.events.map((events, minute) => (events - (keyRange?.[minute] ?? 0)) / 60);
+  const shortages = episodesOf(throttles, thresholds)
+    .map((episode) => ({ ...episodeSpan(throttles, episode), cause: causesOf(throttles, episode)[0][0] }))
+    .filter(({ cause }) => cause !== 'key-range');
+  return { served, refused, rates: served.map((rate, minute) => rate + refused[minute]), shortages };
+}
+
+/** Replicas share their write capacity, so it has to serve the busiest of them in each minute. */
+export function sharedUsage(usages: (Usage | null)[]): Usage | null {
+  if (usages.length === 1 || !usages.every((usage) => usage !== null)) return usages.includes(null) ? null : usages[0];
+  const busiest = (series: 'served' | 'rates'): Float64Array =>
+    usages[0][series].map((_, minute) => Math.max(...usages.map((usage) => usage[series][minute])));
+  const shortages = usages.flatMap((usage) => usage.shortages).sort((a, b) => a.untilMs - b.untilMs);
+  return { ...usages[0], served: busiest('served'), rates: busiest('rates'), shortages };
+}
+
+const STAND_INS = [1, 2, 3].flatMap((weeks) => [-weeks * WEEK_MINUTES, weeks * WEEK_MINUTES]);
+const NEARBY_DAYS = Array.from({ length: 13 }, (_, i) => [-(i + 1) * DAY_MINUTES, (i + 1) * DAY_MINUTES]).flat();
+
+/** The values with each minute that is left out replaced by the same minute of another week, or else of another day. */
+export function patched(values: Float64Array, span: Span, leftOut: readonly Span[]): Float64Array {
+  if (!leftOut.some((one) => overlaps(one, span))) return values;
+  const isKept = new Uint8Array(values.length).fill(1);
+  const slotOf = (atMs: number): number => Math.max(0, Math.floor((atMs - span.fromMs) / MINUTE_MS));
+  for (const { fromMs, untilMs } of leftOut) isKept.fill(0, slotOf(fromMs), slotOf(untilMs));
+  const shifts = [0, ...STAND_INS, ...NEARBY_DAYS];
+  return values.map((_, minute) => values[minute + (shifts.find((shift) => isKept[minute + shift]) ?? 0)]);
+}
+
+export function usageWithout(usage: Usage, span: Span, leftOut: readonly Span[]): Usage {
+  return {
+    served: patched(usage.served, span, leftOut),
+    refused: usage.refused && patched(usage.refused, span, leftOut),
+    rates: patched(usage.rates, span, leftOut),
+    shortages: usage.shortages.filter((shortage) => !leftOut.some((one) => overlaps(one, shortage))),
+  };
+}
+
+/** The share of the demand from a minute on that was throttled. Null when the throttles are unknown. */
+export const recordedRefusedShare = ({ refused, rates }: Usage, fromMinute = 0): number | null =>
+  refused && sum(refused.subarray(fromMinute)) / (sum(rates.subarray(fromMinute)) || 1);
+
+/** The highest mean over a number of minutes. */
+export function sustainedPeak(rates: Float64Array, minutes = SUSTAINED_MINUTES): number {
+  let [total, peak] = [0, 0];
+  for (let minute = 0; minute < rates.length; minute++) {
+    total += rates[minute] - (minute >= minutes ? rates[minute - minutes] : 0);
+    peak = Math.max(peak, total);
+  }
+  return peak / minutes;
+}

@@ -1,0 +1,85 @@
+import { SLOW, simulate } from '../../shared/capacity/simulate.ts';
+import { parseConfig } from '../../shared/config/schema.ts';
+import { adviceFor, containing, provisioned, target, usage, WEEK_MINUTES } from '../support/advice.ts';
+import { info, range, START_MS } from '../support/builders.ts';
+
+const scaling = [target('write', 900, 1200)];
+const flatUnder = (advice, rest) =>
+  adviceFor(usage(0, 100), { info: provisioned(1, 900), scaling, config: { advice }, ...rest });
+const slowShare = (rateAt, settings, minutes = WEEK_MINUTES) =>
+  simulate({ rates: Float64Array.from(range(minutes, rateAt)), startMinute: START_MS / 60_000 }, settings, {
+    world: SLOW,
+  }).refusedShare;
+
+test('the plan shows what it survives, and how far traffic can fall', () => {
+  // 112 units cost $53.14 and one read unit $0.09, which is 33% of on-demand's $164.25.
+  expect(flatUnder({}).margins).toEqual({ survivesMultiple: 1.4, breakEvenFall: 0.67 });
+});
+
+test('maxTarget caps the plan, and a target above it is retuned even at a cost', () => {
+  expect(flatUnder({ maxTarget: '50%' }).plan[0].write.targetPercent).toBe(50);
+  const tight = flatUnder({ maxTarget: 50 }, { info: provisioned(1, 143), scaling: [target('write', 1, 1200)] });
+  expect([tight.action, tight.savingMonthlyUsd < 0, tight.reason]).toEqual([
+    'retune',
+    true,
+    expect.stringContaining('above the 50%'),
+  ]);
+});
+
+test('survive buys a plan that serves that surge', () => {
+  const surge = (minute) => (minute >= 600 && minute < 660 ? 250 : 100);
+  const [plain, sturdy] = [flatUnder({}), flatUnder({ survive: '2.5x' })];
+  expect([slowShare(surge, plain.plan[0].write) > 0, slowShare(surge, sturdy.plan[0].write)]).toEqual([true, 0]);
+  expect(sturdy.survivesMultiple).toBeGreaterThanOrEqual(2.5);
+  expect(flatUnder({ survive: 10 }).verdict).toBe('on-demand');
+});
+
+test('a lifted maximum is announced, and keepMaximum keeps it in either mode', () => {
+  expect(flatUnder({}).warnings).toEqual(containing('writes of orders from 1,200 to 40,000'));
+  const kept = flatUnder({ keepMaximum: true });
+  expect([kept.plan[0].write.max, kept.warnings.join()]).toEqual([1200, expect.not.stringContaining('lifts')]);
+  const idle = adviceFor(usage(0, 0), {
+    info: provisioned(1, 900),
+    scaling,
+    config: { advice: { keepMaximum: true } },
+  });
+  expect(idle.change.commands).toEqual(containing('MaxWriteRequestUnits=1200'));
+  const capped = info('orders', { OnDemandThroughput: { MaxWriteRequestUnits: 500 } });
+  expect(flatUnder({ keepMaximum: true }, { info: capped, scaling: [] }).plan[0].write.max).toBe(500);
+});
+
+test('an override sets the risk of some tables', () => {
+  const targetOf = (tables) =>
+    flatUnder({}, { config: { overrides: [{ tables, maxTarget: 60 }] } }).plan[0].write.targetPercent;
+  expect([targetOf('ord*'), targetOf('other')]).toEqual([60, 90]);
+});
+
+test.each([
+  [{ maxTarget: 0.7 }, 'from 20% to 90%'],
+  [{ survive: '0.5x' }, 'between 1x and 1000x'],
+  [{ keepMaximum: 'perhaps' }, 'true or false'],
+])('%j is refused', (advice, message) => expect(() => parseConfig({ advice })).toThrow(message));
+
+describe('a scheduled minimum', () => {
+  const minutes = 2 * WEEK_MINUTES;
+  const batchAt = (hourOf) => (minute) =>
+    Math.floor((minute % 1440) / 60) === hourOf(Math.floor(minute / 1440)) ? 2000 : 50;
+  const adviceOn = (rateAt, advice = {}) =>
+    adviceFor(usage(0, rateAt, { minutes }), { days: 14, info: info(), config: { advice } });
+  const offerOf = ({ alternatives }) => alternatives.find(({ kind }) => kind === 'scheduled-minimum');
+
+  test.each([0, 2, 23])('is offered for a batch at %i:00, and is the plan with useSchedule', (hour) => {
+    const batch = batchAt(() => hour);
+    const [offer, used] = [offerOf(adviceOn(batch)), adviceOn(batch, { useSchedule: true })];
+    expect([used.action, used.savingMonthlyUsd, used.plan[0].write]).toEqual([
+      'switch',
+      offer.savingMonthlyUsd,
+      offer.plan[0].settings,
+    ]);
+    expect(slowShare(batch, used.plan[0].write, minutes)).toBe(0);
+    expect(used.change.commands.filter((command) => command.includes('put-scheduled-action'))).toHaveLength(2);
+  });
+
+  test('is not offered when the batch moved on a day that it was not fitted to', () =>
+    expect(offerOf(adviceOn(batchAt((day) => (day === 12 ? 6 : 2))))).toBeUndefined());
+});
