@@ -84,9 +84,15 @@ export const withReportOptions = (command: Command): Command =>
     )
     .addOption(configOption());
 
-export type MetricFlags = Pick<MetricsOptions, 'name' | 'index' | 'metric' | 'decimal' | 'dateOrder'> & {
+export type MetricFlags = Pick<MetricsOptions, 'name' | 'index' | 'metric' | 'decimal' | 'dateOrder' | 'values'> & {
   period?: number;
 };
+
+export const valuesOption = (): Option =>
+  new Option('--values <kind>', "what the numbers in metric files are: each period's Sum, or units a second").choices([
+    'sum',
+    'per-second',
+  ]);
 
 export const withMetricOptions = (command: Command): Command =>
   command
@@ -98,6 +104,7 @@ export const withMetricOptions = (command: Command): Command =>
     .option('--name <table>', 'the table of metrics that name none')
     .option('--index <name>', 'the GSI of metrics that name none')
     .option('--metric <name>', 'the metric of a series whose label names none', parsedBy(parseMetric))
+    .addOption(valuesOption())
     .addOption(
       new Option('--decimal <mark>', 'how to read 1,234 in a CSV that leaves it open').choices(['point', 'comma']),
     )

@@ -8,6 +8,7 @@ import {
   jsonOption,
   parsedBy,
   parseTimeMs,
+  valuesOption,
   withAwsOptions,
   withExample,
   withStackOptions,
@@ -33,6 +34,8 @@ export function addAccountCommands(program: Command): void {
       ),
     ),
   )
+    // So that one set of flags serves both commands. CloudWatch is always asked for Sums.
+    .addOption(valuesOption().choices(['sum']).hideHelp())
     .option('--save <folder>', 'also write what was read, for "tablewise advise FOLDER"')
     .option('--days <count>', 'how much history to read, up to 63', aboveZero(parseCount), 63)
     .action(async (flags) => (await import('./scan.ts')).run(flags));

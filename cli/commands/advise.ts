@@ -29,6 +29,7 @@ import {
 import { readConfig } from '../read/config.ts';
 import { readDescriptions, readScaling } from '../read/descriptions.ts';
 import { type FileMetrics, readMetrics } from '../read/metrics.ts';
+import { WHICH_SERIES } from '../read/series-label.ts';
 import { startProgress } from '../terminal/output.ts';
 
 export interface AdviseFlags extends AdviceFlags, MetricFlags {
@@ -149,7 +150,9 @@ export async function adviseFiles(
   }
   progress.end();
   if (advised.length === 0)
-    throw new InputError(flags.only ? 'No table matches --only.' : 'The files hold no metrics.');
+    throw new InputError(
+      flags.only ? 'No table matches --only.' : [...notes, `The files hold no metrics. ${WHICH_SERIES}.`].join(' '),
+    );
   return { advised, notes: [...notes, ...inputNotes(inputs, flags, described, tables)] };
 }
 

@@ -6,7 +6,7 @@ import { InputError } from '../../shared/base/errors.ts';
 import { getOrAdd } from '../../shared/base/lists.ts';
 import { clip } from '../../shared/base/text.ts';
 import { addPoint, type Draft, emptyDraft, type SeriesName } from './series-draft.ts';
-import { metricIn, parseLabel, requireSum, type SeriesLabel, squashed } from './series-label.ts';
+import { metricIn, parseLabel, requireSum, type SeriesLabel, squashed, WHICH_SERIES } from './series-label.ts';
 import { AMBIGUOUS, type Dialect, readNumber, readTime } from './spellings.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -45,6 +45,11 @@ function findHeader(name: string, opening: string): Header {
         return { line: i + 1, delimiter, cells };
     }
   }
+  const labels = lines.find((text) => /^"?full label/i.test(text));
+  if (labels)
+    throw new InputError(
+      `${name}: this export of a console widget names no DynamoDB metric, only "${clip(labels.replace(/^"?full label"?./i, ''), 80)}". A widget's lines can be rates or Averages. ${WHICH_SERIES}: in CloudWatch, they are under Metrics, DynamoDB, Table Metrics.`,
+    );
   const found = lines.find((text) => text.trim());
   throw new InputError(
     found === undefined
@@ -90,7 +95,10 @@ function rowReader({ cells, delimiter }: Header, source: MetricsSource, drafts: 
           index: NO_INDEX.test(row[index] ?? '') ? column.index : row[index],
           region: row[region]?.toLowerCase() || column.region,
         };
-        return emptyDraft(source.nameOf(label), column.periodMinutes);
+        return emptyDraft(source.nameOf(label), {
+          ...column,
+          values: column.values ?? (row[statistic] ? 'sum' : undefined),
+        });
       });
       drafts.push(...created);
       return created;

@@ -1,12 +1,22 @@
 // The output of `aws cloudwatch get-metric-data` and `get-metric-statistics`.
 import * as z from 'zod';
+import { LARGEST_AVERAGE } from '../../shared/advice/doubts.ts';
 import { InputError, parseWith } from '../../shared/base/errors.ts';
 import { getOrAdd } from '../../shared/base/lists.ts';
+import { clip } from '../../shared/base/text.ts';
 import { awsTimeMs } from '../../shared/base/time.ts';
 import { isGauge } from '../../shared/model/metrics.ts';
 import type { MetricsSource } from './metrics-csv.ts';
 import { addPoint, type Draft, emptyDraft } from './series-draft.ts';
-import { parseLabel, requireSum, squashed, statisticIn } from './series-label.ts';
+import {
+  isOtherMetric,
+  parseLabel,
+  requireSum,
+  type SeriesLabel,
+  squashed,
+  statisticIn,
+  type ValueKind,
+} from './series-label.ts';
 
 const time = z.unknown().transform(awsTimeMs).pipe(z.number('expected an ISO 8601 time'));
 const value = z.number().nonnegative().max(1e15);
@@ -47,46 +57,67 @@ const metricStatistics = z.object({
 export interface JsonSource extends MetricsSource {
   /** The value of --metric. */
   metric?: string;
+  /** The value of --values. */
+  values?: ValueKind;
+  /** The labels of the series that name no metric that is used. */
+  skipped: Set<string>;
   /** By id and label, since the pages of one series come as separate results. */
   drafts: Map<string, Draft>;
 }
 
-function draftFor(source: JsonSource, id: string, text: string): Draft {
-  return getOrAdd(source.drafts, `${id}\n${text}`, () => {
-    const label =
-      [parseLabel(text), parseLabel(id)].find(({ metric }) => metric) ?? parseLabel(`${source.metric ?? ''} ${text}`);
-    if (!label.metric) {
-      throw new InputError(
-        `the series "${text || id}" does not name a DynamoDB metric. Say which it is with --metric, or label it "TABLE [INDEX] METRIC"`,
-      );
-    }
-    // A label says nothing of the statistic when every query has the same one, but the id often does.
-    if (!statisticIn(text) && !isGauge(label.metric)) requireSum(label.metric, statisticIn(id));
-    return emptyDraft(source.nameOf({ ...label, metric: label.metric }), label.periodMinutes);
-  });
+function labelOf(source: JsonSource, id: string, text: string): SeriesLabel {
+  const own = [parseLabel(text), parseLabel(id)].find(({ metric }) => metric);
+  return own ?? (isOtherMetric(text) ? {} : parseLabel(`${source.metric ?? ''} ${text}`));
+}
+
+/** Null for a series that names no metric that is used. */
+function draftFor(source: JsonSource, id: string, text: string, isSum: boolean): Draft | null {
+  const label = labelOf(source, id, text);
+  const { metric } = label;
+  if (!metric) {
+    source.skipped.add(text || id);
+    return null;
+  }
+  // A label says nothing of the statistic when every query has the same one, but the id often does.
+  if (!statisticIn(text) && !isGauge(metric)) requireSum(metric, statisticIn(id));
+  const values = label.values ?? (isSum || statisticIn(id) ? 'sum' : undefined);
+  return getOrAdd(source.drafts, `${id}\n${text}`, () =>
+    emptyDraft(source.nameOf({ ...label, metric }), { ...label, values }),
+  );
+}
+
+/** One series that is not used does not spoil a file. A file with nothing else says what to do. */
+export function reportSkipped({ name, skipped, drafts, note }: JsonSource): void {
+  if (skipped.size === 0) return;
+  const [first] = skipped;
+  const remedy = 'Say which it is with --metric, or label it "TABLE [INDEX] METRIC"';
+  if (drafts.size === 0 && !isOtherMetric(first))
+    throw new InputError(`${name}: the series "${clip(first, 80)}" does not name a DynamoDB metric. ${remedy}.`);
+  const labels = [...skipped].slice(0, 5).map((label) => `"${clip(label, 60)}"`);
+  note(
+    `${name}: skipped the series ${labels.join(', ')}${skipped.size > 5 ? ' and others' : ''}, which tablewise does not use.`,
+  );
 }
 
 /**
  * A label does not say which statistic was asked for, but the values can. Requests consume whole or half units, so
  * a Sum has no other fractions, and an Average is about the size of one request.
  */
-function doubtAverage(source: JsonSource, { metric, table }: Draft, values: number[]): void {
+function refuseAverage({ metric }: Draft, values: number[]): void {
   const busy = values.filter((units) => units > 0);
   const holdsForMost = (test: (units: number) => boolean): boolean => busy.filter(test).length > busy.length / 2;
-  if (!metric.startsWith('Consumed') || busy.length < 10 || !holdsForMost((units) => units <= 25)) return;
-  const remedy = 'Export it again with "Stat": "Sum"; if it is one, put Sum in its label';
+  if (!metric.startsWith('Consumed') || busy.length < 10 || !holdsForMost((units) => units <= LARGEST_AVERAGE)) return;
   if (holdsForMost((units) => !Number.isInteger(2 * units)))
-    throw new InputError(`${metric} looks like an Average, since a Sum has only whole and half units. ${remedy}`);
-  if (busy.every((units) => units === busy[0]) && busy[0] <= 1)
-    source.note(
-      `${source.name}: every point of ${metric} of ${table} is ${busy[0]}, as its Average would be. ${remedy}.`,
+    throw new InputError(
+      `${metric} looks like an Average, since a Sum has only whole and half units. Export it again with "Stat": "Sum"; if it is one, or is units a second, say so with --values`,
     );
 }
 
 function readMetricData(source: JsonSource, document: unknown): void {
   for (const result of parseWith(metricData, document, 'it is not the output of get-metric-data').MetricDataResults) {
-    const draft = draftFor(source, result.Id, result.Label);
-    if (!statisticIn(result.Label) && !statisticIn(result.Id)) doubtAverage(source, draft, result.Values);
+    const draft = draftFor(source, result.Id, result.Label, false);
+    if (!draft) continue;
+    if (!draft.values && !source.values) refuseAverage(draft, result.Values);
     for (const [i, atMs] of result.Timestamps.entries()) addPoint(draft, atMs, result.Values[i]);
     // Every page but the last says PartialData.
     const hasFailed = draft.failure && !draft.failure.endsWith('PartialData');
@@ -98,7 +129,8 @@ function readMetricData(source: JsonSource, document: unknown): void {
 
 function readMetricStatistics(source: JsonSource, document: unknown): void {
   const { Label, Datapoints } = parseWith(metricStatistics, document, 'it is not the output of get-metric-statistics');
-  const draft = draftFor(source, '', Label);
+  const draft = draftFor(source, '', Label, true);
+  if (!draft) return;
   const preferred = isGauge(draft.metric) ? [...STATISTICS.slice(1, 4), ...STATISTICS] : STATISTICS;
   for (const point of Datapoints) {
     const statistic = preferred.find((name) => point[name] !== undefined);

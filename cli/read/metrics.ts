@@ -12,9 +12,9 @@ import { startProgress, warn } from '../terminal/output.ts';
 import { type InputFile, inputFiles, textOf } from './files.ts';
 import { createSplitter, strictSink } from './json-documents.ts';
 import { type MetricsSource, readMetricsCsv } from './metrics-csv.ts';
-import { readMetricsDocument } from './metrics-json.ts';
+import { readMetricsDocument, reportSkipped } from './metrics-json.ts';
 import { type Draft, rhythmOf, type SeriesName, takePoints } from './series-draft.ts';
-import { squashed } from './series-label.ts';
+import { squashed, type ValueKind } from './series-label.ts';
 import type { Dialect } from './spellings.ts';
 
 export interface MetricsOptions extends Dialect {
@@ -23,6 +23,8 @@ export interface MetricsOptions extends Dialect {
   index?: string;
   metric?: string;
   periodMs?: number;
+  /** What the numbers are, for series that do not say. */
+  values?: ValueKind;
   /** The tables that an unnamed series could belong to. */
   candidates: readonly { name: string; indexes: readonly string[] }[];
   /** A saved scan holds all that its table needs, so it is handed over at once and not kept. */
@@ -70,7 +72,13 @@ async function readDrafts(file: InputFile, options: MetricsOptions, note: (text:
   }
   if (!/^\s*(\[\s*)?\{/.test(opening)) return readMetricsCsv(source, opening, text());
 
-  const json = { ...source, metric: options.metric, drafts: new Map<string, Draft>() };
+  const json = {
+    ...source,
+    metric: options.metric,
+    values: options.values,
+    skipped: new Set<string>(),
+    drafts: new Map<string, Draft>(),
+  };
   const onDocument = (document: unknown): void => {
     if (isSavedScan(document)) {
       options.onSavedScan(document, file.name);
@@ -85,6 +93,7 @@ async function readDrafts(file: InputFile, options: MetricsOptions, note: (text:
   const splitter = createSplitter(file.name, strictSink(file.name, onDocument));
   for await (const piece of text()) splitter.push(piece);
   splitter.end();
+  reportSkipped(json);
   return [...json.drafts.values()];
 }
 
@@ -158,13 +167,27 @@ function compacted(values: Float32Array): Float32Array {
   return zeros.subarray(0, values.length);
 }
 
-function addSeries(table: FileMetrics, file: InputFile, { draft, points }: Taken, periodMinutes: number): void {
+function addSeries(
+  table: FileMetrics,
+  file: InputFile,
+  { draft, points }: Taken,
+  periodMinutes: number,
+  stated?: ValueKind,
+): void {
   const { index, metric, failure } = draft;
   const series =
     findSeries(table.metrics, index, metric) ?? table.metrics[table.metrics.push({ index, metric, layers: [] }) - 1];
   if (failure) series.failure = failure;
   if (!points) return;
-  const layer = { fromMs: points.fromMs, periodMinutes, values: compacted(points.values) };
+  const kind = draft.values ?? stated;
+  if (kind === 'per-second' && stated !== kind && !isGauge(metric))
+    throw new InputError(
+      `${file.name}: ${metric} is given as a rate. If that is units a second, add --values per-second.`,
+    );
+  if (series.statistic !== 'unstated') series.statistic = kind ? 'stated' : 'unstated';
+  const isRate = kind === 'per-second' && !isGauge(metric);
+  const values = isRate ? points.values.map((rate) => rate * periodMinutes * 60) : points.values;
+  const layer = { fromMs: points.fromMs, periodMinutes, values: compacted(values) };
   if (series.layers.some((earlier) => contradicts(earlier, layer))) {
     throw new InputError(
       `${file.name}: ${metric} of ${table.name} was already given, with other values for the same times. If this is another table or index, name it in the file.`,
@@ -218,7 +241,7 @@ export async function readMetrics(
       const { table: name, region } = one.draft;
       const table = getOrAdd(tables, `${name}\n${region}`, () => ({ name, region, metrics: [], untilMs: null }));
       table.untilMs = Math.max(table.untilMs ?? 0, untilMs) || null;
-      addSeries(table, file, one, periods[i]);
+      addSeries(table, file, one, periods[i], options.values);
     }
   }
   progress.end();

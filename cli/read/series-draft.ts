@@ -2,6 +2,7 @@
 import { InputError } from '../../shared/base/errors.ts';
 import { DAY_MINUTES, MINUTE_MS, shortTime } from '../../shared/base/time.ts';
 import type { Layer } from '../../shared/model/metrics.ts';
+import type { SeriesLabel, ValueKind } from './series-label.ts';
 
 /** CloudWatch keeps 455 days. */
 const MAX_DAYS = 1100;
@@ -16,15 +17,18 @@ export interface SeriesName {
 export interface Draft extends SeriesName {
   /** Where the file states it. */
   periodMinutes?: number;
+  /** Where the file states it. */
+  values?: ValueKind;
   failure?: string;
   days: Map<number, Float32Array>;
   firstMinute: number;
   lastMinute: number;
 }
 
-export const emptyDraft = (name: SeriesName, periodMinutes?: number): Draft => ({
+export const emptyDraft = (name: SeriesName, { periodMinutes, values }: SeriesLabel): Draft => ({
   ...name,
   periodMinutes,
+  values,
   days: new Map(),
   firstMinute: Number.POSITIVE_INFINITY,
   lastMinute: 0,

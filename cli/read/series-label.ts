@@ -1,6 +1,8 @@
 import { InputError } from '../../shared/base/errors.ts';
 import { isGauge, METRIC_NAMES } from '../../shared/model/metrics.ts';
 
+export type ValueKind = 'sum' | 'per-second';
+
 /** What a column heading or a CloudWatch label says of its series. */
 export interface SeriesLabel {
   metric?: string;
@@ -10,6 +12,8 @@ export interface SeriesLabel {
   /** The words after the metric. They are names only if a description has them. */
   remarks?: string[];
   periodMinutes?: number;
+  /** What it says that the numbers are. */
+  values?: ValueKind;
 }
 
 export const squashed = (text: string): string => text.toLowerCase().replace(/[^a-z0-9]/g, '');
@@ -34,6 +38,15 @@ const STATISTIC =
 const PER_SECOND = /\/\s*s(ec|econd)?\b|per[\s_-]*sec|\brate\b/i;
 const NOT_A_NAME = /^(sum|average|avg|mean|maximum|max|minimum|min|total|table|index|dynamodb|aws)$/i;
 
+/** DynamoDB's other metrics, which people export along with the ones that are used. */
+const OTHER_METRIC =
+  /throttledrequests|successfulrequestlatency|(system|user)errors|conditionalcheckfailed|transactionconflict|returned(item|bytes|records)|timetolive|replication|ondemandmax|account(max|provisioned)|onlineindex/;
+
+export const isOtherMetric = (text: string): boolean => OTHER_METRIC.test(squashed(text));
+
+export const WHICH_SERIES =
+  'Export ConsumedReadCapacityUnits and ConsumedWriteCapacityUnits with the Sum statistic, and keep those names as their labels';
+
 export const statisticIn = (text: string): string | undefined => STATISTIC.exec(text)?.[1];
 const PLAIN_NAME = /^[\w.-]{3,255}$/;
 
@@ -50,14 +63,13 @@ export function parseLabel(text: string): SeriesLabel {
   const [, statistic, seconds] =
     STATISTIC.exec(fromMetric) ?? STATISTIC.exec(NOT_A_NAME.test(words[0]) ? words[0] : '') ?? [];
   requireSum(metric, statistic);
-  if (!isGauge(metric) && PER_SECOND.test(fromMetric))
-    throw new InputError(`${metric} is given as a rate, and the Sum of each period is needed`);
   const dimension = (name: string): string | undefined => new RegExp(`\\b${name}[:=]([\\w.-]+)`).exec(text)?.[1];
   const names = words.slice(0, Math.max(0, at)).filter((word) => PLAIN_NAME.test(word) && !NOT_A_NAME.test(word));
   return {
     metric,
     table: dimension('TableName') ?? names[0],
     index: dimension('GlobalSecondaryIndexName') ?? names[1],
+    values: PER_SECOND.test(fromMetric) ? 'per-second' : statistic ? 'sum' : undefined,
     remarks: fromMetric.split(/[^\w.-]+/).slice(1),
     region: /^([a-z]+(?:-[a-z]+)+-\d):/.exec(text)?.[1],
     periodMinutes: seconds && Number(seconds) % 60 === 0 ? Number(seconds) / 60 : undefined,

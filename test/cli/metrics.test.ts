@@ -185,9 +185,7 @@ test('ignored columns and times without a zone are noted', async () => {
   ]);
 });
 
-test.each([
-  [perRequest(() => 1), 'as its Average would be'],
-  [{ Timestamps: [], Values: [] }, 'has no points, which is taken as no traffic'],
-])('a series that a wrong query would also give is noted', async (result, note) =>
-  expect((await read(metricData(result))).notes).toEqual([expect.stringContaining(note)]),
-);
+test('a series that a wrong query would also give is noted', async () =>
+  expect((await read(metricData({ Timestamps: [], Values: [] }))).notes).toEqual([
+    expect.stringContaining('has no points, which is taken as no traffic'),
+  ]));
