@@ -1,6 +1,7 @@
-import { createWriteStream, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { createGzip } from 'node:zlib';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
@@ -14,6 +15,7 @@ import { withFile } from '../read/files.ts';
 import { adviceLines } from '../terminal/advice-text.ts';
 import { heading, print, toned, verbatim } from '../terminal/output.ts';
 import { replayText } from '../terminal/replay-text.ts';
+import { writeWhole } from '../write-file.ts';
 import { adviseFiles } from './advise.ts';
 import { replayFiles } from './replay.ts';
 
@@ -34,17 +36,14 @@ async function run({ out }: { out: string }): Promise<void> {
     : [table, scaling, metrics, report].find((path) => existsSync(path));
   if (foreign)
     throw new InputError(`${foreign} exists already, and would be overwritten. Choose another folder with --out.`);
-  withFile(out, () => {
-    mkdirSync(out, { recursive: true });
-    writeFileSync(recording, '');
-    writeFileSync(table, JSON.stringify({ Table: DEMO_TABLE }, null, 2));
-    writeFileSync(scaling, JSON.stringify({ ScalableTargets: [] }, null, 2));
-    writeFileSync(metrics, demoMetricsCsv(SEED));
-  });
+  withFile(out, () => mkdirSync(out, { recursive: true }));
   function* lines(): Generator<string> {
     for (const line of flashSaleLines(SEED)) yield `${JSON.stringify(line)}\n`;
   }
-  await pipeline(lines, createGzip({ level: 1 }), createWriteStream(recording));
+  writeWhole(recording, await buffer(Readable.from(lines()).pipe(createGzip({ level: 1 }))));
+  writeWhole(table, JSON.stringify({ Table: DEMO_TABLE }, null, 2));
+  writeWhole(scaling, JSON.stringify({ ScalableTargets: [] }, null, 2));
+  writeWhole(metrics, demoMetricsCsv(SEED));
 
   // The user's own tablewise.yml is about their tables, and stays out of the demonstration.
   const config = parseConfig({});

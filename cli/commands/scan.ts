@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import pMap from 'p-map';
@@ -19,6 +19,7 @@ import type { AwsFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { withFile } from '../read/files.ts';
 import { startProgress, warn } from '../terminal/output.ts';
+import { writeWhole } from '../write-file.ts';
 
 export interface ScanFlags extends AdviceFlags, AwsFlags {
   save?: string;
@@ -73,10 +74,7 @@ export async function run(flags: ScanFlags): Promise<void> {
       description: reply,
       scaling: scaling && scalingOfTable(scaling, info.name),
     };
-    if (save)
-      withFile(save, () =>
-        writeFileSync(join(save, scanFileName(info.name)), gzipSync(JSON.stringify(savedScan(scan)))),
-      );
+    if (save) writeWhole(join(save, scanFileName(info.name)), gzipSync(JSON.stringify(savedScan(scan))));
     progress.show(() => `Scanning: ${done} of ${tables.length} tables`);
     done++;
     return advise(scanInput(scan));
