@@ -72,6 +72,9 @@ export async function startMoto() {
       return response
         .writeHead(400, { 'content-type': 'application/x-amz-json-1.0' })
         .end(JSON.stringify({ __type, message }));
+    // Terraform asks for the tags of every scaling target, which moto does not implement.
+    if (headers['x-amz-target'] === 'AnyScaleFrontendService.ListTagsForResource')
+      return response.writeHead(200, { 'content-type': 'application/x-amz-json-1.1' }).end('{"Tags":{}}');
     const forwarded = Object.entries(headers).filter(
       ([name]) => !['host', 'connection', 'expect', 'transfer-encoding', 'content-length'].includes(name),
     );

@@ -1,0 +1,170 @@
+// The printed commands, run by the real AWS CLI, and the printed Terraform, applied by OpenTofu, both against moto.
+import { cliClients } from '../../cli/aws/session.ts';
+import { describeScaling, describeTable, scalingOfTable } from '../../shared/aws/tables.ts';
+import { parseScaling } from '../../shared/descriptions/scaling.ts';
+import { DAY, gsi, MINUTE, range } from '../support/builders.ts';
+import { cliJson, scratch } from '../support/cli.ts';
+import { installClients, PROVIDER, shell, TOFU_INIT } from './clients.ts';
+import { startMoto } from './moto.ts';
+import { createTable } from './tables.ts';
+
+const { path, write } = scratch();
+const world = {};
+
+beforeAll(async () => {
+  installClients();
+  world.moto = await startMoto();
+  world.clients = cliClients({});
+}, 900_000);
+afterAll(() => world.moto.stop());
+
+async function repliesOf(name) {
+  const { reply, info } = await describeTable(world.clients, name);
+  return { reply, info, scaling: scalingOfTable(await describeScaling(world.clients), name) };
+}
+
+async function settingsOf(name) {
+  const { info, scaling } = await repliesOf(name);
+  // AWS deletes a target's policies and actions with it. moto leaves them behind.
+  const targets = parseScaling([{ source: 'moto', reply: scaling }])
+    .filter(({ range }) => range)
+    .map(({ index, operation, range, policy, schedules = [] }) => [
+      `${index} ${operation}`,
+      {
+        ...range,
+        target: policy?.targetPercent,
+        schedules: schedules.map(({ schedule, min }) => `${schedule} ${min}`).sort(),
+      },
+    ]);
+  return {
+    mode: info.mode,
+    capacity: info.resources.map(({ provisioned }) => provisioned),
+    targets: Object.fromEntries(targets),
+  };
+}
+
+/** `rates` gives the reads and writes a second of the table and of its GSI, by the minute of the day. */
+async function adviceOn(name, rates, ...flags) {
+  const { reply, scaling } = await repliesOf(name);
+  const fromMs = Math.floor(Date.now() / DAY) * DAY - 9 * DAY;
+  const rows = range(9 * 288, (i) =>
+    rates((5 * i) % 1440).map((pair, j) => [
+      new Date(fromMs + 5 * i * MINUTE).toISOString(),
+      name,
+      ['', 'by-status'][j],
+      ...pair.map((rate) => rate * 300),
+    ]),
+  );
+  const { tables } = await cliJson([
+    'advise',
+    write(
+      `${name}.csv`,
+      `timestamp,table,index,ConsumedReadCapacityUnits,ConsumedWriteCapacityUnits\n${rows.flat().join('\n')}`,
+    ),
+    ...[
+      '--table',
+      write(`${name}.json`, { Table: reply }),
+      '--scaling',
+      write(`${name}-scaling.json`, scaling),
+      '--switch-rule',
+      'aws',
+      ...flags,
+    ],
+  ]);
+  return tables[0];
+}
+
+const gsis = [gsi('by-status', 'status')];
+const steady = () => [
+  [100, 100],
+  [50, 100],
+];
+const nightly = (minute) => [
+  [0, minute >= 120 && minute < 180 ? 2000 : 50],
+  [0, 1],
+];
+const writesOf = (name) =>
+  `--service-namespace dynamodb --resource-id table/${name} --scalable-dimension dynamodb:table:WriteCapacityUnits`;
+
+async function thereAndBack(name, commands, wayBack) {
+  const before = await settingsOf(name);
+  await shell(commands);
+  const changed = await settingsOf(name);
+  await shell(wayBack);
+  expect(await settingsOf(name)).toEqual(before);
+  return changed;
+}
+
+test('to provisioned with a schedule, and back', async () => {
+  await createTable(world.clients, 'nightly', { gsis });
+  const { change, plan } = await adviceOn('nightly', nightly, '--use-schedule');
+  expect(await thereAndBack('nightly', change.commands, change.wayBack)).toMatchObject({
+    mode: 'provisioned',
+    targets: {
+      'null write': { min: plan[0].write.min, schedules: [expect.stringMatching(/^cron/), expect.any(String)] },
+    },
+  });
+});
+
+test('to on-demand, and back to a policy and a schedule', async () => {
+  await createTable(world.clients, 'idle', { capacity: [500, 500], gsis });
+  await shell([
+    `aws application-autoscaling register-scalable-target ${writesOf('idle')} --min-capacity 500 --max-capacity 900`,
+    `aws application-autoscaling put-scaling-policy ${writesOf('idle')} --policy-name 'my policy' --policy-type TargetTrackingScaling --target-tracking-scaling-policy-configuration '{"TargetValue":60,"PredefinedMetricSpecification":{"PredefinedMetricType":"DynamoDBWriteCapacityUtilization"}}'`,
+    `aws application-autoscaling put-scheduled-action ${writesOf('idle')} --scheduled-action-name up --schedule 'cron(0 1 ? * MON-FRI *)' --scalable-target-action MinCapacity=800`,
+  ]);
+  const { change } = await adviceOn('idle', () => [
+    [0, 0],
+    [0, 0],
+  ]);
+  expect((await thereAndBack('idle', change.commands, change.wayBack)).mode).toBe('on-demand');
+});
+
+test('a retune leaves a well-sized GSI out of the change and of the way back', async () => {
+  await createTable(world.clients, 'roomy', {
+    capacity: [900, 900],
+    gsis: [gsi('by-status', 'status', 'ALL', { capacity: [55, 110] })],
+  });
+  const { change } = await adviceOn('roomy', steady);
+  expect([...change.commands, ...change.wayBack].join()).not.toContain('by-status');
+  expect((await thereAndBack('roomy', change.commands, change.wayBack)).capacity).toEqual([
+    { read: 112, write: 112 },
+    { read: 55, write: 110 },
+  ]);
+});
+
+test('OpenTofu applies the Terraform, merged as its comments say', async () => {
+  const keys = `hash_key = "pk"\n${['pk', 'status'].map((name) => `attribute {\nname = "${name}"\ntype = "S"\n}`).join('\n')}`;
+  const indexKeys = 'hash_key = "status"\nprojection_type = "ALL"';
+  const index = `global_secondary_index {\nname = "by-status"\n${indexKeys}\n}`;
+  const apply = (text, ...first) => {
+    write('tofu/main.tf', PROVIDER + text);
+    return shell([...first, 'tofu apply -auto-approve -no-color'], path('tofu'));
+  };
+  const merged = (terraform, more = '') =>
+    terraform
+      .replace(/billing_mode.*/, `$&\n${keys}\n${more}`)
+      .replace(/name += "by-status"$/m, more ? '$&' : `$&\n${indexKeys}`);
+
+  await apply(
+    `resource "aws_dynamodb_table" "coded" {\nname = "coded"\nbilling_mode = "PAY_PER_REQUEST"\n${keys}\n${index}\n}`,
+    TOFU_INIT,
+  );
+  const { change, plan } = await adviceOn('coded', nightly, '--use-schedule');
+  await apply(merged(change.terraform).replace(/# Leave this out of the first apply.*?\}/s, ''));
+  const provisioned = await settingsOf('coded');
+  expect(provisioned).toMatchObject({
+    mode: 'provisioned',
+    targets: { 'null write': { min: plan[0].write.min, target: plan[0].write.targetPercent } },
+  });
+  expect([Object.keys(provisioned.targets).length, provisioned.targets['null write'].schedules.length]).toEqual([4, 2]);
+  await apply(merged(change.terraform));
+  expect(await settingsOf('coded')).toEqual(provisioned);
+
+  const back = await adviceOn('coded', () => [
+    [0, 0],
+    [0, 0],
+  ]);
+  await apply(merged(back.change.terraform, index));
+  expect(await settingsOf('coded')).toMatchObject({ mode: 'on-demand' });
+}, 600_000);
