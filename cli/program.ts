@@ -6,6 +6,7 @@ import { addAdvise } from './commands/advise.ts';
 import { addCalc } from './commands/calc.ts';
 import { addDemo } from './commands/demo.ts';
 import { addKeys } from './commands/keys.ts';
+import { addOnCallCommands } from './commands/on-call.ts';
 import { addReplay } from './commands/replay.ts';
 import { withExample } from './options.ts';
 
@@ -15,6 +16,7 @@ export function createProgram(): Command {
     .version(manifest.version)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) });
-  for (const add of [addDemo, addReplay, addKeys, addAdvise, addCalc, addAccountCommands]) add(program);
+  for (const add of [addDemo, addReplay, addKeys, addAdvise, addCalc, addAccountCommands, addOnCallCommands])
+    add(program);
   return withExample(program, 'demo', 'replay --help');
 }

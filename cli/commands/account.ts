@@ -14,6 +14,7 @@ import {
   withStackOptions,
 } from '../options.ts';
 import { DEFAULT_CONFIG_PATH } from '../read/config.ts';
+import { htmlOption } from './on-call.ts';
 
 /** A time, a duration ago such as 2h, or one ahead such as +10m. */
 function parseMomentMs(text: string): number {
@@ -69,16 +70,18 @@ export function addAccountCommands(program: Command): void {
     .option('--force', 'replace the file if it exists')
     .action(async (flags) => (await import('./init.ts')).run(flags));
 
-  withStackOptions(add('doctor', 'check permissions, streams, keys, readers and the deployed stack', '--send-test'))
-    .option('--send-test', 'send a test message to every destination')
-    .addOption(jsonOption())
-    .action(async (flags) => (await import('./doctor.ts')).run(flags));
-
   withStackOptions(
-    add('status', "show the deployed stack's incidents, advice and last run", '--region eu-west-1', 'orders'),
+    add(
+      'status',
+      "show the deployed stack's incidents, advice and last run",
+      '--region eu-west-1',
+      'orders --html postmortem.html',
+    ),
   )
-    .argument('[table]', 'a table or pattern, to show in full')
+    .argument('[table]', 'a table or pattern, to show alone')
+    .option('--all', 'leave nothing out: every incident, finding and timeline')
     .addOption(jsonOption())
+    .addOption(htmlOption("also write a postmortem: each incident's timeline, totals and charts"))
     .action(async (table, flags) => (await import('./status.ts')).run(table, flags));
 
   withStackOptions(

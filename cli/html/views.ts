@@ -8,6 +8,7 @@ import { type FindingJson, findingJson, isAlerting, type Severity } from '../../
 import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';
 import type { Timeline } from '../../shared/replay/top-keys.ts';
 import { findingTimeline, peaksOver, replayHeadline } from '../../shared/replay/views.ts';
+import type { IncidentsView } from './incident-view.ts';
 
 export interface HeatMap {
   fromMs: number;
@@ -33,6 +34,7 @@ export interface ReportData {
   banner?: string;
   replay?: ReplayView;
   advice?: AdviceView;
+  incidents?: IncidentsView;
 }
 
 const COLUMNS = 180;

@@ -1,3 +1,4 @@
+import { plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { totalsLines } from '../../shared/destinations/notices/alert.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
@@ -34,3 +35,21 @@ export const incidentLines = (incident: Incident): Line[] => [
   '  Timeline',
   ...incident.story.timeline.map((entry) => `    ${shortTime(entry.atMs)} ${eventText(entry)}`),
 ];
+
+const BRIEF_FINDINGS = 2;
+
+/** The worst of it, with the remedy for what is going on now. */
+export function incidentBrief(incident: Incident): Line[] {
+  const findings = incident.active.length > 0 ? incident.active : incident.evidence;
+  const distinct = findings.filter((one, i) => findings.findIndex(({ title }) => title === one.title) === i);
+  const more = distinct.length - BRIEF_FINDINGS;
+  return [
+    summaryOf(incident),
+    ...incidentTotals(incident).map((text) => `  ${text}`),
+    ...distinct.slice(0, BRIEF_FINDINGS).flatMap((finding, i) => {
+      const doNow = incident.closed || i > 0 ? [] : finding.doNow;
+      return findingLines({ ...finding, doNow, redesign: [] });
+    }),
+    ...(more > 0 ? [`  …and ${plural(more, 'more finding')}.`] : []),
+  ];
+}

@@ -1,72 +1,100 @@
-import { fleetHeadline } from '../../shared/advice/wording.ts';
+import { fleetHeadline, verdictText } from '../../shared/advice/wording.ts';
 import { count, duration, plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { gapText } from '../../shared/destinations/notices/monitor.ts';
+import type { Severity } from '../../shared/model/finding.ts';
+import type { Incident } from '../../shared/monitor/incident.ts';
 import { adviceLines, rankingLines } from '../terminal/advice-text.ts';
-import { heading, type Line, toned } from '../terminal/output.ts';
-import { bullets, columns, noteLines } from '../terminal/parts.ts';
-import { incidentLine, incidentLines } from './incident-text.ts';
+import { heading, type Line } from '../terminal/output.ts';
+import { bullets, columns } from '../terminal/parts.ts';
+import { incidentBrief, incidentLine, incidentLines } from './incident-text.ts';
 import { currentOf, type Status } from './read.ts';
 
-const DETAILED_INCIDENTS = 5;
-const LISTED = 20;
+export interface StatusDetail {
+  /** A table was asked for. */
+  isFocused: boolean;
+  /** Nothing is left out. Otherwise it all fits on about one screen. */
+  showsAll: boolean;
+}
+
+const LISTED = 3;
 
 /** No incidents is good news only while the stack is running and can see. */
-function headline({ watchRun, isRunning, problems, open, nowMs }: Status): Line {
+export function headline({ watchRun, isRunning, problems, open, nowMs }: Status): {
+  tone: Severity | 'good';
+  text: string;
+} {
   const incidents = plural(open.length, 'open incident');
-  if (!watchRun) return toned('critical', 'The watch has never run, so nothing is known.');
-  if (!isRunning)
-    return toned(
-      'critical',
-      `The watch has not run for ${duration(nowMs - watchRun.atMs)}, so nothing recent is known. It left ${incidents}.`,
-    );
-  if (open.length > 0) return toned(currentOf(open[0]).severity, `${incidents}.`);
+  if (!watchRun) return { tone: 'critical', text: 'The watch has never run, so nothing is known.' };
+  if (!isRunning) {
+    const text = `The watch has not run for ${duration(nowMs - watchRun.atMs)}, so nothing recent is known. It left ${incidents}.`;
+    return { tone: 'critical', text };
+  }
+  if (open.length > 0) return { tone: currentOf(open[0]).severity, text: `${incidents}.` };
   return problems.length > 0
-    ? toned('warning', 'No open incidents, but the stack has problems of its own.')
-    : toned('good', 'No open incidents.');
+    ? { tone: 'warning', text: 'No open incidents, but the stack has problems of its own.' }
+    : { tone: 'good', text: 'No open incidents.' };
 }
 
 const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [...heading(title), ...lines] : []);
 
-function adviceSection({ advice }: Status, isFocused: boolean): Line[] {
-  if (isFocused || advice.length === 0) return advice.flatMap((one) => ['', ...adviceLines(one, true)]);
-  const changes = advice.filter(({ action }) => action !== 'keep');
-  return [`  ${fleetHeadline(advice)}`, ...(changes.length > 0 ? rankingLines(changes.slice(0, LISTED)) : [])];
+function capped(lines: Line[], { showsAll }: StatusDetail, limit = LISTED): Line[] {
+  if (showsAll || lines.length <= limit + 1) return lines;
+  return [...lines.slice(0, limit), `  …and ${count(lines.length - limit)} more.`];
 }
 
-/** `place` names the stack and where it is. With `isFocused`, a table was asked for, and all of it is shown. */
-export function statusText(status: Status, place: string, isFocused: boolean): Line[] {
+function incidentSection(incidents: Incident[], detail: StatusDetail, leads: boolean, limit: number): Line[] {
+  if (detail.showsAll) return incidents.flatMap(incidentLines);
+  const [first, ...others] = incidents;
+  if (!first || !leads) return capped(incidents.map(incidentLine), detail, limit);
+  return [
+    ...incidentBrief(first),
+    ...(others.length > 0 ? [''] : []),
+    ...capped(others.map(incidentLine), detail, limit),
+  ];
+}
+
+function adviceSection({ advice, open }: Status, detail: StatusDetail): Line[] {
+  if (advice.length === 0) return [];
+  if (detail.isFocused && detail.showsAll) return advice.flatMap((one) => ['', ...adviceLines(one, true)]);
+  if (advice.length === 1) return [`  ${verdictText(advice[0])}`];
+  const changes = advice.filter(({ action }) => action !== 'keep');
+  // Savings can wait while a table is in trouble.
+  const isRanked = changes.length > 0 && (detail.showsAll || open.length === 0);
+  return [`  ${fleetHeadline(advice)}`, ...(isRanked ? capped(rankingLines(changes), detail, 2 * LISTED) : [])];
+}
+
+function hints({ open }: Status, { isFocused, showsAll }: StatusDetail): string[] {
+  if (showsAll) return [];
+  const more = isFocused
+    ? '--all adds the timelines, every finding and the advice in full. --html FILE writes a postmortem.'
+    : '"tablewise status TABLE" shows one table, and --all leaves nothing out.';
+  return open.length > LISTED ? [`The worst incidents come first. ${more}`] : [more];
+}
+
+/** `place` names the stack and where it is. */
+export function statusText(status: Status, place: string, detail: StatusDetail): Line[] {
   const { watchRun, surveyAtMs, open, past, undelivered, mutes } = status;
   const when = (atMs: number | null | undefined): string => (atMs ? shortTime(atMs) : 'never');
+  const few = (texts: string[]): Line[] => capped(bullets(texts), detail);
   const waiting = undelivered.map(
     ({ alert, to }) => `${shortTime(alert.atMs)} ${alert.table.name} ${alert.reason}, waiting for ${to.join(', ')}`,
   );
   const silences = mutes.map(({ table, untilMs, comment }) => [table, shortTime(untilMs), comment ?? '']);
-  const more = past.length > LISTED ? [`  …and ${count(past.length - LISTED)} more.`] : [];
+  const observations = status.observations.map(({ table, title, evidence }) => `${table}: ${title}. ${evidence[0]}`);
   return [
     headline(status),
     `${place} watches ${plural(watchRun?.tables ?? 0, 'table')}. Last watch: ${when(watchRun?.atMs)}. Last survey: ${when(surveyAtMs)}.`,
-    ...section(
-      'Open incidents',
-      open.flatMap((incident, i) =>
-        isFocused || i < DETAILED_INCIDENTS ? incidentLines(incident) : [incidentLine(incident)],
-      ),
-    ),
-    ...section('Problems of the stack itself', bullets(status.problems)),
-    ...section('Undelivered alerts', bullets(waiting)),
-    ...section('Time that was never judged', bullets(watchRun?.gaps.map(gapText) ?? [])),
+    ...section('Open incidents', incidentSection(open, detail, true, 2 * LISTED)),
+    ...section('Problems of the stack itself', few(status.problems)),
+    ...section('Undelivered alerts', few(waiting)),
+    ...section('Time that was never judged', few(watchRun?.gaps.map(gapText) ?? [])),
     ...section(
       'Past incidents (30 days)',
-      isFocused ? past.flatMap(incidentLines) : [...past.slice(0, LISTED).map(incidentLine), ...more],
+      incidentSection(past, detail, detail.isFocused && open.length === 0, LISTED),
     ),
-    ...section('Silences', silences.length > 0 ? columns(['Table', 'Until', 'Comment'], silences) : []),
-    ...section('Latest advice', adviceSection(status, isFocused)),
-    ...noteLines([
-      ...status.observations.slice(0, LISTED).map(({ table, title, evidence }) => `${table}: ${title}. ${evidence[0]}`),
-      ...(watchRun?.notes ?? []),
-      ...(isFocused
-        ? []
-        : ['"tablewise status TABLE" shows the timelines of its past incidents, and its advice in full.']),
-    ]),
+    ...section('Silences', silences.length > 0 ? capped(columns(['Table', 'Until', 'Comment'], silences), detail) : []),
+    ...section('Latest advice', adviceSection(status, detail)),
+    ...section('Notes', [...few([...(watchRun?.notes ?? []), ...observations]), ...bullets(hints(status, detail))]),
   ];
 }

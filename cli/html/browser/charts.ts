@@ -25,7 +25,7 @@ use([
 const COLOURS = { demand: '#9fb0c8', plan: '#1b7340', other: '#a85c00', refused: '#b3261e' };
 
 /** Draws once the element has a width, and lets go once it has left the page. */
-function chart(heightPx: number, label: string, option: EChartsCoreOption): HTMLElement {
+export function chart(heightPx: number, label: string, option: EChartsCoreOption): HTMLElement {
   const node = element('div.chart');
   node.style.height = `${heightPx}px`;
   node.setAttribute('role', 'img');
@@ -46,7 +46,7 @@ function chart(heightPx: number, label: string, option: EChartsCoreOption): HTML
 }
 
 // The library would read a string as HTML, so every tooltip is built as an element.
-const tip = (...lines: string[]): HTMLElement => element('div', ...lines.map((line) => element('div', line)));
+export const tip = (...lines: string[]): HTMLElement => element('div', ...lines.map((line) => element('div', line)));
 
 export function heatMapChart({ fromMs, stepMs, rows }: HeatMap): HTMLElement {
   const limit = PARTITION_LIMIT.write;

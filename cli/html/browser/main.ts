@@ -4,6 +4,7 @@ import type { ReplayView, ReportData } from '../views.ts';
 import { advicePage } from './advice-page.ts';
 import { heatMapChart } from './charts.ts';
 import { type Child, element, findingCard, notesCard, table } from './dom.ts';
+import { incidentsPage } from './incident-page.ts';
 
 const FINDINGS_FIRST = 3;
 
@@ -38,11 +39,14 @@ function replayPage({ headline, findings, tables, alerts, notes }: ReplayView): 
   ];
 }
 
-const { banner, replay, advice }: ReportData = JSON.parse(document.getElementById('data')?.textContent ?? '{}');
+const { banner, replay, advice, incidents }: ReportData = JSON.parse(
+  document.getElementById('data')?.textContent ?? '{}',
+);
 document
   .querySelector('main')
   ?.replaceChildren(
     element('p.dim', `tablewise report${banner ? ` · ${banner}` : ''}`),
+    ...(incidents ? incidentsPage(incidents) : []),
     ...(replay ? replayPage(replay) : []),
     ...(advice ? advicePage(advice) : []),
   );

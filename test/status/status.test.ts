@@ -1,0 +1,54 @@
+import { jest } from '@jest/globals';
+import { postmortemView } from '../../cli/status/postmortem.ts';
+import { readStatus } from '../../cli/status/read.ts';
+import { statusText } from '../../cli/status/text.ts';
+import { createAccount, directClients } from '../support/account.ts';
+import { MINUTE, range, START_MS } from '../support/builders.ts';
+import { createStack, during, throttle } from '../support/stack.ts';
+
+afterEach(() => jest.restoreAllMocks());
+
+async function watched(names, valueAt, minutes, beforeEach = () => {}) {
+  const account = createAccount();
+  for (const name of names) {
+    account.addTable(name, { capacity: [100, 100] });
+    throttle(account, name, valueAt);
+  }
+  const stack = createStack(account);
+  await stack.invoke('survey');
+  await stack.watchUntil(minutes, (minute) => beforeEach(account, minute));
+  jest.spyOn(Date, 'now').mockReturnValue(account.nowMs);
+  const state = { dynamodb: directClients(account.call).dynamodb, name: stack.deployment.stateTable };
+  return readStatus(state, stack.deployment.config, undefined);
+}
+
+const linesOf = (status, detail = {}) => statusText(status, 'the stack', detail).map((line) => line.text ?? line);
+
+test('a storm fits on one screen with its remedy near the top, and --all has every table', async () => {
+  const names = range(30, (i) => `table-${i}`);
+  const status = await watched(names, during(1, 99, 900), 5);
+  const lines = linesOf(status);
+  expect(lines[0]).toBe('30 open incidents.');
+  expect(lines.slice(0, 15).join('\n')).toMatch(/CRITICAL.*Do now/s);
+  expect(lines).toContain('  …and 23 more.');
+  expect(lines.length).toBeLessThanOrEqual(40);
+  expect(linesOf(status, { showsAll: true }).filter((line) => line === '  Timeline')).toHaveLength(30);
+});
+
+test('a recovered incident has nothing to do now, and its postmortem has each minute, the totals and the alerts', async () => {
+  const status = await watched(['orders'], (atMs) => during(2, 5, 900)(atMs) ?? during(6, 7, 300)(atMs), 30);
+  expect(linesOf(status, { isFocused: true }).join('\n')).toMatch(/Past incidents.*3,000 throttles in 4 minutes/s);
+  expect(linesOf(status, { isFocused: true }).join('\n')).not.toContain('Do now');
+  const [{ facts, minutes, timeline, findings }] = postmortemView(status).incidents;
+  expect(Object.fromEntries(facts)).toMatchObject({
+    Trouble: '2026-11-02T00:02:00Z to 2026-11-02T00:07:00Z, 5 minutes',
+    Throttles: 'Since 2026-11-02T00:02:00Z: 3,000 throttles in 4 minutes.',
+    'Worst minute': '900 throttles',
+    Outcome: expect.stringMatching(/^recovered/),
+  });
+  expect(minutes.slice(0, 6)).toEqual(
+    [900, 900, 900, 0, 300, 0].map((throttles, i) => [START_MS + (2 + i) * MINUTE, throttles, null]),
+  );
+  expect(timeline.map(([, event]) => event).join('\n')).toMatch(/opened, routed to sns.*recovered, routed to sns/s);
+  expect(findings.flatMap(({ doNow }) => doNow)).toEqual([]);
+});
