@@ -146,6 +146,7 @@ const testNotice = (region: string): Notice => ({
   tone: 'good',
   sections: [{ lines: ['Somebody ran "tablewise doctor --send-test". Nothing is wrong with any table.'] }],
   footer: `tablewise · ${region} · ${shortTime(Date.now())}`,
+  thread: { id: `test/${region}/${Date.now()}`, state: 'passing' },
   data: { type: 'test' },
   attributes: { type: 'test', severity: 'info' },
 });

@@ -86,6 +86,7 @@ export function addReplay(program: Command): void {
     .option('--send', 'deliver the alerts, marked as a replay')
     .option('--slack-webhook <url>', 'where --send posts (default: $TABLEWISE_SLACK_WEBHOOK)')
     .option('--sns-topic <arn>', 'where --send publishes (default: $TABLEWISE_SNS_TOPIC)')
+    .option('--pagerduty-key <key>', 'the routing key of a PagerDuty service that --send pages')
     .option('--profile <name>', 'the AWS profile for --send');
   withExample(withMetricOptions(command), 'replay events.ndjson.gz --table table.json').action(run);
 }

@@ -3,8 +3,9 @@ import { groupBy } from '../../shared/base/lists.ts';
 import { plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { configuredDestinations } from '../../shared/destinations/configured.ts';
-import { deliver } from '../../shared/destinations/deliver.ts';
+import { deliver, messagesFor } from '../../shared/destinations/deliver.ts';
 import type { Destination } from '../../shared/destinations/destination.ts';
+import { pagerDutyService } from '../../shared/destinations/pagerduty/send.ts';
 import { slackWebhook } from '../../shared/destinations/slack/send.ts';
 import { snsTopic } from '../../shared/destinations/sns/send.ts';
 import type { Alert } from '../../shared/monitor/incident.ts';
@@ -16,20 +17,25 @@ import { warn } from '../terminal/output.ts';
 export interface SendFlags {
   slackWebhook?: string;
   snsTopic?: string;
+  pagerdutyKey?: string;
   profile?: string;
 }
 
-const PATIENCE_MS = 60_000;
+// Long enough to wait for the next minute of a pager's rate limit.
+const PATIENCE_MS = 90_000;
 
 /** Returns a function that delivers a replay's alerts along the configured routes, in the order of their times. */
 export function replaySender(flags: SendFlags, config: Config): (alerts: readonly Alert[]) => Promise<void> {
   const url = flags.slackWebhook ?? process.env.TABLEWISE_SLACK_WEBHOOK;
   const topicArn = flags.snsTopic ?? process.env.TABLEWISE_SNS_TOPIC;
+  const routingKey = flags.pagerdutyKey;
+  if (routingKey?.trim() === '') throw new InputError('--pagerduty-key is empty.');
   const clients = cliClients({ profile: flags.profile, region: topicArn?.split(':')[3] || config.region });
   // A trial aimed at an address of one's own must not also page the teams in the configuration.
   const given: Record<string, Destination> = {
     ...(url ? { slack: slackWebhook(url) } : {}),
     ...(topicArn ? { sns: snsTopic(topicArn, clients) } : {}),
+    ...(routingKey ? { pagerduty: pagerDutyService(async () => routingKey) } : {}),
   };
   const isGiven = Object.keys(given).length > 0;
   const { destinations, defaults } = isGiven
@@ -37,7 +43,7 @@ export function replaySender(flags: SendFlags, config: Config): (alerts: readonl
     : configuredDestinations(config, {}, clients);
   if (Object.keys(destinations).length === 0) {
     throw new InputError(
-      '--send needs a destination: --slack-webhook or TABLEWISE_SLACK_WEBHOOK, --sns-topic or TABLEWISE_SNS_TOPIC, or one in tablewise.yml.',
+      '--send needs a destination: --slack-webhook or TABLEWISE_SLACK_WEBHOOK, --sns-topic or TABLEWISE_SNS_TOPIC, --pagerduty-key, or one in tablewise.yml.',
     );
   }
 
@@ -56,12 +62,13 @@ export function replaySender(flags: SendFlags, config: Config): (alerts: readonl
         routed.filter(({ to }) => to.includes(name)),
         ({ alert }) => alert.atMs,
       );
-      const messages = [...ticks.values()].flatMap((tick) =>
+      const batched = [...ticks.values()].flatMap((tick) =>
         intoMessages(
           tick.map(({ alert }) => alert),
           config.alerts.stormTables,
         ),
       );
+      const messages = messagesFor(destination, batched);
       const { accepted, failure } = await deliver(
         destination,
         messages,

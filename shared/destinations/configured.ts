@@ -1,11 +1,12 @@
 // The destinations that a configuration names. A new kind needs a folder, a line here and a line in schema.ts.
 import type { Config } from '../config/schema.ts';
 import type { Destination, DestinationKind, Right, SendingClients } from './destination.ts';
+import { pagerDuty } from './pagerduty/send.ts';
 import { KIND_NAMES, type KindName } from './schema.ts';
 import { slack } from './slack/send.ts';
 import { sns, snsTopic } from './sns/send.ts';
 
-const KINDS: Record<KindName, DestinationKind> = { slack, sns };
+const KINDS: Record<KindName, DestinationKind> = { slack, sns, pagerDuty };
 
 /** The topics that the stack made for itself. */
 export interface StackTopics {

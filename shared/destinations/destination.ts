@@ -14,6 +14,8 @@ export interface Message {
 }
 
 export interface Destination {
+  /** It keeps each incident open until told of its end, so it takes no message that holds several alerts. */
+  isPager?: boolean;
   /** Resolves once the destination has accepted the message. */
   send: (message: Message, patienceMs: number) => Promise<void>;
 }

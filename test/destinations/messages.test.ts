@@ -53,6 +53,7 @@ test('a message says where, what to do now before what to redesign, and how to k
     'type=alert',
     'replay=false',
     'severity=critical',
+    'firing=critical',
     'reason=opened',
     'table=orders',
     'kind=hot-item',

@@ -1,4 +1,4 @@
-// Loaded before any AWS SDK or CLI, so that no test can reach a real account or the metadata address.
+// Loaded before any AWS SDK or CLI, so that no test can reach a real account, PagerDuty or the metadata address.
 import { devNull } from 'node:os';
 
 for (const name of Object.keys(process.env)) {
@@ -13,6 +13,7 @@ Object.assign(process.env, {
   AWS_CONFIG_FILE: devNull,
   AWS_SHARED_CREDENTIALS_FILE: devNull,
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+  TABLEWISE_PAGERDUTY_URL: 'http://127.0.0.1:9/v2/enqueue',
   POWERTOOLS_LOG_LEVEL: 'SILENT',
   POWERTOOLS_METRICS_DISABLED: 'true',
 });

@@ -166,6 +166,12 @@ const briefJson = (alert: Alert) => ({
 
 export const alertJson = (alert: Alert) => ({ ...briefJson(alert), findings: alert.findings.map(findingJson) });
 
+/** A replay of live traffic has the live incident's id, and must never resolve its page. */
+const threadOf = (alert: Alert, { isReplay }: NoticeOptions): Notice['thread'] => ({
+  id: `${isReplay ? 'replay/' : ''}${alert.incidentId}`,
+  state: isClosing(alert) ? 'over' : 'open',
+});
+
 /** One message for one alert, or for a storm of them. */
 export function alertNotice(alerts: readonly Alert[], options: NoticeOptions): Notice {
   const [first] = alerts;
@@ -184,6 +190,7 @@ export function alertNotice(alerts: readonly Alert[], options: NoticeOptions): N
     sections,
     link: { label: 'Open in the console', url: consoleUrl((worst ?? first).table) },
     footer: `${source} · ${placeOf(first.table)} · incident ${(worst ?? first).incidentId} · ${shortTime(first.atMs)}`,
+    thread: isStorm ? undefined : threadOf(first, options),
     data: { ...common, alerts: alerts.map(alertJson) },
     brief: { ...common, alerts: alerts.map((alert) => ({ ...briefJson(alert), findings: [] })), findingsOmitted: true },
     attributes: {
@@ -191,6 +198,8 @@ export function alertNotice(alerts: readonly Alert[], options: NoticeOptions): N
       replay: String(options.isReplay),
       // Of the closing ones too, or a pager that filters on it would never hear its incident end.
       severity: alerts.some(({ severity }) => severity === 'critical') ? 'critical' : first.severity,
+      // What is still going on. In a storm, severity and reason can come from different alerts.
+      firing: worst?.severity ?? 'none',
       reason: unique(alerts.map(({ reason }) => reason)),
       table: unique(alerts.map(({ table }) => table.name)),
       kind: unique(alerts.flatMap(({ findings }) => findings.map(({ kind }) => kind))),

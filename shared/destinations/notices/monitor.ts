@@ -36,8 +36,9 @@ export function gapsNotice(gaps: readonly FleetGap[], place: string, nowMs: numb
       },
     ],
     footer: `tablewise · ${place} · ${shortTime(nowMs)}`,
+    thread: { id: `unjudged/${place}`, state: 'open' },
     data: { type: 'monitor', reason: 'unjudged', unjudged: gaps.slice(0, 20).map(gapJson) },
-    attributes: { type: 'monitor', reason: 'unjudged', severity: 'warning' },
+    attributes: { type: 'monitor', reason: 'unjudged', severity: 'warning', firing: 'warning' },
   };
 }
 
@@ -65,7 +66,8 @@ export function alarmNotice({ name, description, isFiring, atMs, place }: AlarmC
       },
     ],
     footer: `tablewise · ${place} · alarm ${name} · ${shortTime(atMs)}`,
+    thread: { id: `alarm/${place}/${name}`, state: isFiring ? 'open' : 'over' },
     data: { type: 'monitor', reason, alarm: name, at: isoTime(atMs) },
-    attributes: { type: 'monitor', reason, severity: 'critical' },
+    attributes: { type: 'monitor', reason, severity: 'critical', firing: isFiring ? 'critical' : 'none' },
   };
 }

@@ -7,6 +7,11 @@ export interface Notice {
   sections: NoticeSection[];
   link?: { label: string; url: string };
   footer: string;
+  /**
+   * For a pager: the trouble that this is news of. A `passing` one opens and ends at once. A notice with no thread,
+   * such as the digest, pages nobody.
+   */
+  thread?: { id: string; state: 'open' | 'over' | 'passing' };
   /** For programs. `brief` replaces `data` where that is too large. */
   data: Record<string, unknown>;
   brief?: Record<string, unknown>;

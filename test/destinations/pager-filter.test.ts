@@ -1,0 +1,45 @@
+// The filter policy that the manual gives for a pager, held against real messages.
+import { readFileSync } from 'node:fs';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
+import { digestNotice } from '../../shared/destinations/notices/digest.ts';
+import { alarmNotice } from '../../shared/destinations/notices/monitor.ts';
+import { snsMessage } from '../../shared/destinations/sns/render.ts';
+import { replayOf, START_MS, traffic, weighing } from '../support/builders.ts';
+
+const policy = JSON.parse(/^\{ "type": .*"firing".*\}$/m.exec(readFileSync('docs/on-call.md', 'utf8'))[0]);
+
+/** As SNS matches: every key of the policy must be an attribute, with one of the listed values among its own. */
+function pages(notice) {
+  const attributes = snsMessage(notice, 'json').MessageAttributes;
+  const valuesOf = ({ DataType, StringValue } = {}) =>
+    DataType === 'String.Array' ? JSON.parse(StringValue) : [StringValue];
+  return Object.entries(policy).every(([name, wanted]) =>
+    valuesOf(attributes[name]).some((value) => wanted.includes(value)),
+  );
+}
+
+const [real] = replayOf(
+  traffic({ seconds: 5, perSecond: 3 }, () => ({ keys: { pk: 'a' }, values: weighing(300) })),
+).alerts;
+
+test.each([
+  ['opened critical', true],
+  ['worsened critical', true],
+  ['reminded critical', true],
+  ['opened warning', false],
+  ['recovered critical', false],
+  ['deleted critical', false],
+  ['recovered critical, opened warning', false],
+  ['recovered warning, opened critical', true],
+])('a message with %s pages: %s', (story, isPaged) => {
+  const alerts = story
+    .split(', ')
+    .map((words) => words.split(' '))
+    .map(([reason, severity]) => ({ ...real, reason, severity }));
+  expect(pages(alertNotice(alerts, { isReplay: false, hasStream: () => false }))).toBe(isPaged);
+});
+
+test("the stack's own alarm pages, but neither its end nor the digest does", () => {
+  const alarm = (isFiring) => alarmNotice({ name: 'a', description: 'Stopped.', isFiring, atMs: START_MS, place: '' });
+  expect([alarm(true), alarm(false), digestNotice([], [], 1, START_MS)].map(pages)).toEqual([true, false, false]);
+});
