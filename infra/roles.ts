@@ -50,7 +50,7 @@ function streamStatements({ streams, region }: StackPlan): object[] {
     ),
     ...allow(['kms:Decrypt'], unique(streams.flatMap(({ kmsKey }) => kmsKey ?? [])), throughDynamoDb),
     ...onState(['Query'], [SUMMARIES]),
-    ...onState(['GetItem'], [SECRET]),
+    ...onState(['GetItem'], [SECRET, INVENTORY]),
     ...onState(['PutItem'], [SUMMARIES, LATE_MARKS, SECRET]),
     ...reportFailure,
   ];

@@ -10,8 +10,10 @@ import { shortLabel } from '../heat/key-id.ts';
 import { describedLayout, inferredLayout } from '../heat/layout.ts';
 import { addBatch, finishedWindows, type ShardState, stateAfter } from '../heat/shard-window.ts';
 import { type TableInfo, tableOfArn } from '../model/table.ts';
+import { INVENTORY } from '../store/collections.ts';
 import { deploymentRedactor } from '../store/secret.ts';
 import { windowStateV1 } from '../store/shapes/summary.ts';
+import { find } from '../store/state-table.ts';
 import { putSummary, summariesOfWindow } from '../store/summaries.ts';
 import type { Job } from './stack.ts';
 
@@ -22,7 +24,10 @@ export type WindowedStreamEvent = DynamoDBStreamEvent &
 /** Lives as long as the function's container does. */
 export type DescriptionCache = Map<string, { info: TableInfo | null; untilMs: number }>;
 
-/** Without a description the keys can still be judged, so a failure here must not stop the shard. */
+/**
+ * Without a description the indexes go unseen, so the survey's stands in. If that cannot be read either, Lambda retries.
+ * If there is none, the keys can still be judged.
+ */
 async function cachedDescription(job: Job<never>, cache: DescriptionCache, table: string): Promise<TableInfo | null> {
   const cached = cache.get(table);
   if (cached && cached.untilMs > job.nowMs) return cached.info;
@@ -32,8 +37,9 @@ async function cachedDescription(job: Job<never>, cache: DescriptionCache, table
       untilMs: job.nowMs + 5 * MINUTE_MS,
     });
   } catch (error) {
-    job.log.warn('The table could not be described, so its indexes may go unseen', { table, reason: messageOf(error) });
-    cache.set(table, { info: cached?.info ?? null, untilMs: job.nowMs + MINUTE_MS });
+    job.log.warn('The table could not be described', { table, reason: messageOf(error) });
+    const info = cached?.info ?? (await find(job.state, INVENTORY, table)).bodies[0]?.info ?? null;
+    cache.set(table, { info, untilMs: job.nowMs + MINUTE_MS });
   }
   return cache.get(table)?.info ?? null;
 }

@@ -91,18 +91,17 @@ export function questionsFor(
   });
 }
 
-/** Causes and consumption are asked only of the lines that throttle. */
+/** Causes and consumption are asked only where a table throttles, and only of the lines that had any. */
 export function detailsFor(
   { table, lines, checksStream }: Question,
   metrics: TableMetrics,
   config: Config,
 ): { index: string | null; metric: string }[] {
-  const isThrottling = ({ index, operation }: ThrottleLine): boolean =>
-    !!findSeries(metrics, index, throttleMetric(operation))?.layers.some(
-      ({ values }) => peakOf(values) >= warningLevel(config, table),
-    );
+  const peakOn = ({ index, operation }: ThrottleLine): number =>
+    peakOf(findSeries(metrics, index, throttleMetric(operation))?.layers.map(({ values }) => peakOf(values)) ?? []);
+  const isThrottling = lines.some((line) => peakOn(line) >= warningLevel(config, table));
   const details = lines
-    .filter(isThrottling)
+    .filter((line) => isThrottling && peakOn(line) > 0)
     .flatMap(({ index, operation }) =>
       [consumedMetric(operation), ...THROTTLE_REASONS.map((reason) => throttleMetric(operation, reason))].map(
         (metric) => ({ index, metric }),

@@ -1,0 +1,340 @@
+import { totalsOf } from '../../shared/monitor/story.ts';
+import {
+  blankWatch,
+  hasOpenHeat,
+  isWorthKeeping,
+  readFromMs,
+  resumed,
+  rewoundTo,
+  streamProblems,
+} from '../../shared/monitor/table-watch.ts';
+import { at, down, ENTRY, findingOf, idle, live, minuteOf, spanOf } from './live.ts';
+
+const QUICK = { alerts: { recoverAfter: '5m' } };
+
+describe('catching up on throttles', () => {
+  const throttles = `..www${idle(9)}C`;
+  const onTime = ['5 opened warning', '12 recovered warning', '15 opened critical', '22 recovered critical'];
+
+  test('with nothing missed', () => expect(live(25, { throttles, config: QUICK }).story).toEqual(onTime));
+
+  test.each(['cloudWatch', 'runs'])(
+    'F18: after %s failed, each incident is told in its order, and as late',
+    (fault) => {
+      const { story, alerts } = live(26, { throttles, config: QUICK, [fault]: `.${down(24)}` });
+      expect(story).toEqual([
+        '25 opened warning, due 4',
+        '25 recovered warning, due 12',
+        '25 opened critical, due 14',
+        '25 recovered critical, due 22',
+      ]);
+      expect(alerts.map(({ atMs }) => atMs - at(25))).toEqual([0, 1, 2, 3]);
+      expect(alerts.map(({ incidentId }) => incidentId.slice(8, 12))).toEqual(['0002', '0002', '0014', '0014']);
+    },
+  );
+
+  test('an alert two minutes behind is not called late', () =>
+    expect(live(3, { throttles: '.C', runs: '.xx' }).story).toEqual(['3 opened critical']));
+
+  test('nothing recovers while throttles are unknown, and those minutes count once they are read', () =>
+    expect(live(30, { throttles: 'C', cloudWatch: `..${down(28)}` }).story).toEqual([
+      '1 opened critical',
+      '30 recovered critical, due 18',
+    ]));
+
+  test('time that is over six hours old is a gap, and the rest is judged', () => {
+    const config = {
+      alerts: { destinations: { pager: { slack: '/pager' } }, routes: [{ severity: 'critical', to: 'pager' }] },
+    };
+    const { story, watch } = live(400, { throttles: `..C${idle(60)}C`, runs: `.${down(399)}`, config });
+    expect(story).toEqual(['400 opened critical, due 63', '400 recovered critical, due 81']);
+    expect(watch.gaps).toEqual([{ source: 'throttles', ...spanOf(0, 40), noticedAtMs: at(400), to: ['pager', 'sns'] }]);
+    expect(live(360, { runs: `.${down(359)}` }).watch.gaps).toEqual([]);
+  });
+
+  test('an incident that a gap cuts into says that its totals are partial', () => {
+    const { alerts } = live(400, { throttles: 'C'.repeat(100), runs: `...${down(397)}` });
+    expect(alerts.at(-1)).toMatchObject({ reason: 'recovered', areTotalsPartial: true, totals: { minutes: 71 } });
+    expect(alerts[0].areTotalsPartial).toBe(false);
+  });
+});
+
+describe('heat', () => {
+  test.each([
+    ['it opens and recovers', { heat: 'hh' }, ['1 opened warning', '19 recovered warning']],
+    ['information is no incident', { heat: 'i' }, []],
+    [
+      'it is critical only with throttles',
+      { heat: 'HH', throttles: '.w' },
+      ['1 opened warning', '2 worsened critical', '19 recovered critical'],
+    ],
+    ['a shard stands out only once all are in', { heat: 'p' }, ['3 opened warning', '18 recovered warning']],
+    [
+      'the busiest shard is blamed only for throttles',
+      { heat: 'bb', throttles: '.w' },
+      ['2 opened warning', '19 recovered warning'],
+    ],
+    [
+      'F21: the key is sent when it is known',
+      { throttles: 'wwwwwww', heat: '.....hh' },
+      ['3 opened warning', '6 identified warning', '24 recovered warning'],
+    ],
+    [
+      'a key that was known first is not news again',
+      { throttles: '.www', heat: 'hhhh' },
+      ['1 opened warning', '4 worsened warning', '21 recovered warning'],
+    ],
+    ['a second hot key is no news without throttling', { heat: 'hg' }, ['1 opened warning', '19 recovered warning']],
+    [
+      'the key behind a hot shard is',
+      { heat: 'p...h' },
+      ['3 opened warning', '5 identified warning', '22 recovered warning'],
+    ],
+    [
+      'throttles do not wait for it',
+      { throttles: 'C', heat: '', heatFunction: down(30) },
+      ['1 opened critical', '18 recovered critical'],
+    ],
+    [
+      'it does not recover while it cannot be read',
+      { heat: 'h', heatFunction: `..${down(26)}` },
+      ['1 opened warning', '28 recovered warning, due 18'],
+    ],
+    [
+      'it is announced while CloudWatch is down',
+      { heat: '.h', cloudWatch: `.${down(24)}` },
+      ['2 opened warning', '25 recovered warning, due 19'],
+    ],
+    [
+      'and confirmed once that is back',
+      { heat: '.H', throttles: '.w', cloudWatch: `.${down(24)}` },
+      ['2 opened warning', '25 worsened critical, due 1', '25 recovered critical, due 19'],
+    ],
+    [
+      'what its function missed is told late',
+      { heat: '..h', heatFunction: `.${down(24)}` },
+      ['25 opened warning, due 3', '25 recovered warning, due 20'],
+    ],
+    [
+      'so is a summary that came late',
+      { heat: '..h', stream: down(25) },
+      ['25 opened warning, due 3', '26 recovered warning, due 20'],
+    ],
+    [
+      'also after the throttling of its minutes has closed',
+      { heat: 'h', throttles: 'C', stream: down(25) },
+      ['1 opened critical', '18 recovered critical', '25 opened warning, due 1', '26 recovered warning, due 18'],
+    ],
+    [
+      'and while CloudWatch is down',
+      { heat: '..H', throttles: '..w', stream: down(22), cloudWatch: `${idle(21)}xxx` },
+      ['22 opened warning', '24 worsened critical, due 3', '24 recovered critical, due 20'],
+    ],
+    [
+      'writes without summaries are not a recovery',
+      { heat: 'h', writes: '.WWWWWWWW' },
+      ['1 opened warning', '26 recovered warning'],
+    ],
+  ])('%s', (_, scenario, expected) => expect(live(30, scenario).story).toEqual(expected));
+
+  test('an incident that is opened again for the same minute has a new id', () => {
+    const ids = live(30, { heat: 'h', throttles: 'C', stream: down(25) }).alerts.map(({ incidentId }) => incidentId);
+    expect(ids).toEqual([ids[0], ids[0], `${ids[0]}-2`, `${ids[0]}-2`]);
+    expect(ids[0]).toBe('202611020000-e2e8b5eb');
+  });
+
+  test('F26: throttling goes on as one incident when the stream is unlisted, and heat alone ends as deleted', () => {
+    const isStreamed = (minute) => minute < 4;
+    expect(live(25, { heat: 'hhh', throttles: 'CCCCCC', isStreamed }).story).toEqual([
+      '1 opened critical',
+      '23 recovered critical',
+    ]);
+    const { story, watch } = live(4, { heat: 'hhh', isStreamed });
+    expect(story).toEqual(['1 opened warning', '4 deleted warning']);
+    expect(watch).toMatchObject({
+      incident: null,
+      tableId: null,
+      heat: null,
+      isRewound: false,
+      unfiled: [{ closed: { reason: 'deleted' } }],
+    });
+  });
+
+  test('a stream that was unread for over six hours leaves a gap', () =>
+    expect(
+      live(380, { heat: '', heatFunction: `...${down(377)}`, runs: `...${down(200)}.${down(176)}` }).watch.gaps,
+    ).toMatchObject([{ source: 'stream', ...spanOf(1, 20) }]));
+
+  test('a GSI key that has been split is remembered', () => {
+    const { story, watch } = live(35, { heat: 'g'.repeat(35) });
+    expect([story, Object.values(watch.streaks)]).toEqual([
+      ['1 opened warning', '32 recovered warning'],
+      [spanOf(0, 35)],
+    ]);
+  });
+
+  test('only the minutes that are still to be looked at are kept', () => {
+    const kept = (scenario) =>
+      live(30, { heat: '', ...scenario }).watch.heat.minutes.map(({ minuteMs }) => minuteOf(minuteMs))[0];
+    expect([kept(), kept({ cloudWatch: `${idle(16)}${down(15)}` })]).toEqual([20, 6]);
+  });
+
+  test('what the stream cannot show is a problem', () => {
+    const problems = (minutes, scenario) => streamProblems(live(minutes, scenario).watch, at(minutes));
+    expect([
+      problems(5, {}),
+      problems(9, { heat: 'h' }),
+      problems(5, { heat: '', writes: 'WWW' }),
+      problems(11, { heat: '', heatFunction: `...${down(9)}` }),
+    ]).toEqual([[], [], [], []]);
+    expect(problems(12, { heat: '', heatFunction: `...${down(10)}` })).toEqual([
+      'The hot keys of orders are 11 minutes behind.',
+    ]);
+    expect(problems(5, { heat: 'h', writes: '.W' })).toEqual([
+      'orders is taking writes, but their summaries have not arrived.',
+    ]);
+    const { watch } = live(3, { heat: '' });
+    for (const minute of watch.heat.minutes) minute.blindSpots = ['Too many keys.'];
+    expect(streamProblems(watch, at(3))).toEqual(['Too many keys.']);
+  });
+});
+
+describe('the story', () => {
+  test('F22: the totals are those of the whole incident, strays included', () => {
+    const { alerts, watch } = live(45, { throttles: `s.${'C'.repeat(20)}..s` });
+    expect(alerts.map(({ totals }) => totals)).toEqual([
+      { throttles: 5000, minutes: 1 },
+      { throttles: 100_003, minutes: 21 },
+    ]);
+    expect(alerts[1]).toMatchObject({
+      beganMs: at(2),
+      lastBadMs: at(22),
+      openedAtMs: at(3),
+      table: { name: 'orders', region: 'us-east-1', account: '123456789012' },
+    });
+    expect([alerts[0].findings[0].evidence[0], alerts[1].findings[0].evidence[0]]).toEqual([
+      expect.stringMatching(/^Measured: 5,000 throttles in 1 minute/),
+      expect.stringMatching(/^Measured: the worst minute had 5,000/),
+    ]);
+    expect(totalsOf(watch.unfiled[0].story)).toEqual(alerts[1].totals);
+  });
+
+  test('the timeline has what was found and what was sent', () => {
+    const { story } = live(25, { heat: 'h', throttles: 'wwwC' }).watch.unfiled[0];
+    expect(
+      story.timeline.map(
+        ({ atMs, event, severity, to, title }) => `${minuteOf(atMs)} ${event} ${severity} ${title.slice(0, 3)} ${to}`,
+      ),
+    ).toEqual([
+      '0 found warning Hot ',
+      '0 found warning Wri ',
+      '1 opened warning Hot sns',
+      '3 worsened warning Wri sns',
+      '4 found critical Wri ',
+      '4 worsened critical Wri sns',
+      '21 recovered critical Wri sns',
+    ]);
+    expect(story.minutes).toEqual([
+      [at(0), 20, 600],
+      [at(1), 20, 0],
+      [at(2), 20, 0],
+      [at(3), 5000, 0],
+    ]);
+  });
+
+  test('throttles that were never read are no total', () =>
+    expect(live(1, { heat: 'h', cloudWatch: 'xx' }).alerts[0].totals).toBeNull());
+
+  test('throttling is told with its key even if its worst minute came before the key', () => {
+    const { alerts } = live(16, { throttles: `C${'w'.repeat(15)}`, heat: `${idle(14)}h` });
+    expect(alerts.at(-1)).toMatchObject({
+      reason: 'identified',
+      findings: [
+        { kind: 'throttling', severity: 'critical', key: { pk: 'a' }, peakThrottlesPerMinute: 5000, fromMs: at(0) },
+        { kind: 'hot-key' },
+      ],
+    });
+  });
+});
+
+describe("the survey's findings", () => {
+  const nearLimit = (from, until) => (minute) => ({
+    ...ENTRY,
+    findings:
+      minute >= from && minute < until
+        ? [findingOf({ kind: 'near-limit', key: null, ...spanOf(from - 18, from) })]
+        : [],
+  });
+
+  test.each([
+    [
+      'hold an incident open until they end',
+      { entryAt: nearLimit(2, 22) },
+      ['2 opened warning', '38 recovered warning'],
+    ],
+    ['also through missed runs', { entryAt: nearLimit(2, 99), runs: `...${down(30)}` }, ['2 opened warning']],
+    [
+      'are not backdated',
+      { entryAt: nearLimit(2, 99), throttles: '.C', runs: `.${down(29)}` },
+      ['30 opened critical, due 1', '30 recovered critical, due 19', '30 opened warning'],
+    ],
+    [
+      'start no alert if made under a silence',
+      { entryAt: nearLimit(2, 99), mutes: [{ table: 'ord*', ...spanOf(0, 2) }] },
+      [],
+    ],
+    [
+      'unless it is on another table',
+      { entryAt: nearLimit(2, 99), mutes: [{ table: 'users', ...spanOf(0, 2) }] },
+      ['2 opened warning'],
+    ],
+    [
+      'but keep an announced one open',
+      { entryAt: nearLimit(3, 99), throttles: 'C', mutes: [{ table: '*', ...spanOf(2, 3) }] },
+      ['1 opened critical'],
+    ],
+  ])('%s', (_, scenario, expected) => expect(live(40, scenario).story).toEqual(expected));
+});
+
+test("an earlier table of the same name is not this one's trouble", () => {
+  const entryAt = () => ({ ...ENTRY, info: { ...ENTRY.info, createdAtMs: at(2) + 5 } });
+  expect(live(5, { throttles: '.C', entryAt }).story).toEqual([]);
+  expect(live(5, { throttles: '..C', entryAt }).watch).toMatchObject({
+    tableId: 'id-of-orders',
+    incident: { announced: {} },
+  });
+});
+
+test('a table is forgotten once nothing can reopen its incident', () => {
+  const { watches } = live(425, { throttles: 'C', runs: `${idle(20)}${down(200)}.${down(199)}` });
+  const sent = (watch) => ({ ...watch, outbox: [], unfiled: [] });
+  expect([watches[0], watches[1], watches[420], watches[421]].map((watch) => isWorthKeeping(sent(watch)))).toEqual([
+    false,
+    true,
+    true,
+    false,
+  ]);
+  for (const part of [{ heat: {} }, { outbox: [1] }, { gaps: [1] }, { unfiled: [1] }, { streaks: { a: 1 } }])
+    expect(isWorthKeeping({ ...blankWatch('orders'), ...part })).toBe(true);
+});
+
+test("a table goes on from its own progress or the fleet's, unless it was sent back", () => {
+  const own = { ...blankWatch('orders'), judgedUntilMs: at(20) };
+  const from = (watch, fleetUntilMs) => minuteOf(readFromMs(resumed(watch, fleetUntilMs, false, at(60)), at(60)));
+  expect([
+    from(own, at(10)),
+    from(own, at(30)),
+    from(rewoundTo(own, at(15)), at(30)),
+    from(rewoundTo(own, at(20)), at(30)),
+  ]).toEqual([11, 21, 6, 21]);
+  expect([from(own, null), from(blankWatch('orders'), null)]).toEqual([11, 50]);
+  const { watch } = live(2, { heat: 'h' });
+  expect([true, false].map((isStreamed) => resumed(watch, null, isStreamed, at(3)).heat)).toEqual([watch.heat, null]);
+  expect([
+    resumed(own, at(30), true, at(60)).heat.cursor.untilMs,
+    resumed(own, at(30), true, at(600)).heat.cursor.untilMs,
+  ]).toEqual([at(21), at(30)]);
+  expect(
+    [watch, own, live(2, { throttles: 'C' }).watch, live(2, { throttles: 'C', heat: 'h' }).watch].map(hasOpenHeat),
+  ).toEqual([true, false, false, true]);
+});
