@@ -1,7 +1,8 @@
 import { parseConfig } from '../../shared/config/schema.ts';
 import { advanceIncident } from '../../shared/monitor/incident.ts';
 import { lifecycleRules } from '../../shared/monitor/silences.ts';
-import { HOUR, MINUTE, START_MS } from '../support/builders.ts';
+import { HOUR, MINUTE, range, START_MS } from '../support/builders.ts';
+import { findingOf, spanOf } from './live.ts';
 
 const TABLE = { name: 'orders', region: 'us-east-1', account: '123456789012' };
 const FINDINGS = {
@@ -82,4 +83,30 @@ test('a nightly silence follows its zone, and belongs to the day on which it sta
     false,
     false,
   ]);
+});
+
+test('F24: a silence with days and no daily range mutes those days, in its zone', () => {
+  const silenced = (silence) => {
+    const { isSilenced } = lifecycleRules(parseConfig({ silences: [silence] }), 'orders');
+    return [22.9, 23, 46.9, 47, 7 * 24 + 30].map((hours) => isSilenced(START_MS + hours * HOUR));
+  };
+  const tuesdays = { days: 'tue', timeZone: 'Europe/Berlin' };
+  expect(silenced(tuesdays)).toEqual([false, true, true, false, true]);
+  expect(silenced({ ...tuesdays, until: '2026-11-05' })).toEqual([false, true, true, false, false]);
+  expect(silenced({ ...tuesdays, daily: '00:00-23:54' })).toEqual([false, true, false, false, true]);
+  expect(silenced({ ...tuesdays, daily: '00:01-23:55' })).toEqual([false, false, true, false, true]);
+  expect(silenced({ ...tuesdays, tables: 'users' })).toEqual([false, false, false, false, false]);
+});
+
+test('among more findings than are kept, the latest holds the incident open', () => {
+  const rules = lifecycleRules(parseConfig({}), 'orders');
+  const step = (incident, minute, findings) => {
+    const span = spanOf(0, minute);
+    const seen = { table: TABLE, findings, look: { span, metrics: [] }, known: span, heatKnown: span, settled: [] };
+    return advanceIncident(incident, seen, span.untilMs, rules).incident;
+  };
+  const worst = range(20, (i) => findingOf({ key: { pk: `${i}` }, peakUnitsPerSecond: 900 }));
+  const crowded = step(step(null, 1, worst), 10, [findingOf({ peakUnitsPerSecond: 500, ...spanOf(9, 10) })]);
+  expect([crowded.active.length, crowded.evidence.length]).toEqual([13, 12]);
+  expect([step(crowded, 24, []).closed, step(crowded, 25, []).closed?.reason]).toEqual([null, 'recovered']);
 });

@@ -247,6 +247,13 @@ test("an upgraded incident's totals are read from its beginning", () => {
 
 test('strays beside real throttling get their causes too, or they would be put down to a GSI', () => {
   const [question] = questionsFor([subject()], null, CONFIG, NOW);
-  const metrics = [series('WriteThrottleEvents', [3]), series('ReadThrottleEvents', [0]), series('WriteThrottleEvents', [10], { index: 'gsi' })];
-  expect(detailsFor(question, metrics, CONFIG).map(({ index }) => index)).toEqual([...range(5, () => null), ...range(5, () => 'gsi')]);
+  const metrics = [
+    series('WriteThrottleEvents', [3]),
+    series('ReadThrottleEvents', [0]),
+    series('WriteThrottleEvents', [10], { index: 'gsi' }),
+  ];
+  expect(detailsFor(question, metrics, CONFIG).map(({ index }) => index)).toEqual([
+    ...range(5, () => null),
+    ...range(5, () => 'gsi'),
+  ]);
 });

@@ -10,4 +10,9 @@ const contents = [
   'await runTests();',
 ].join('\n');
 
-await build({ ...NODE_BUNDLE, stdin: { contents, resolveDir: '.' }, outfile: '.build/monitor-tests.mjs', minifyWhitespace: true });
+await build({
+  ...NODE_BUNDLE,
+  stdin: { contents, resolveDir: '.' },
+  outfile: '.build/monitor-tests.mjs',
+  minifyWhitespace: true,
+});
