@@ -3,7 +3,8 @@ export default {
   mutate: ['shared/monitor/*.ts', '!shared/monitor/running-cost.ts', 'shared/destinations/deliver.ts'],
   testRunner: 'command',
   buildCommand: 'tsx test/mutation/bundle.ts',
-  commandRunner: { command: 'node .build/monitor-tests.mjs' },
+  // A run is too short for the optimising compiler to pay for itself.
+  commandRunner: { command: 'node --no-opt --sparkplug .build/monitor-tests.mjs' },
   ignorePatterns: ['.build', '.cache', '.serverless', 'dist', 'docs'],
   // Stryker would read tsconfig.json with TypeScript's JavaScript API, which version 7 does not have.
   tsconfigFile: 'none',

@@ -15,4 +15,6 @@ await build({
   stdin: { contents, resolveDir: '.' },
   outfile: '.build/monitor-tests.mjs',
   minifyWhitespace: true,
+  // jest's matchers ask where they are installed.
+  define: { __dirname: '"."' },
 });
