@@ -3,10 +3,16 @@
 import type { Labeller } from '../heat/key-id.ts';
 import { LATEST, SECRET } from './collections.ts';
 import { newSecret, redactorFor } from './redactor.ts';
-import { find, put, putIfAbsent, type StateTable } from './state-table.ts';
+import { find, put, putIfAbsent, type StateTable, type Unreadable } from './state-table.ts';
 
-export async function deploymentRedactor(state: StateTable, nowMs: number): Promise<Labeller> {
+/** One that cannot be read is replaced, which changes the labels and loses nothing else. */
+export async function deploymentRedactor(
+  state: StateTable,
+  nowMs: number,
+  onUnreadable: (item: Unreadable) => void = () => {},
+): Promise<Labeller> {
   const { bodies, unreadable } = await find(state, SECRET, LATEST);
+  unreadable.forEach(onUnreadable);
   if (bodies.length > 0) return redactorFor(bodies[0].secret);
   const made = { secret: newSecret() };
   if (unreadable.length > 0) await put(state, SECRET, LATEST, made, nowMs);

@@ -86,7 +86,9 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   // A label that matches no other is better than an alert that waits.
   const redact =
     hidden.size > 0
-      ? ((await deploymentRedactor(state, nowMs).catch((error) => failed('secret', error))) ?? redactorFor())
+      ? ((await deploymentRedactor(state, nowMs, (item) => problems.push(unreadableText(state, item))).catch((error) =>
+          failed('secret', error),
+        )) ?? redactorFor())
       : null;
   const redactorOf: Run['redactorOf'] = (name) => (hidden.has(name) ? redact : null);
 
