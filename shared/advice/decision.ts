@@ -44,8 +44,11 @@ export const onDemandCapOf = ({ control }: PricedLine, keepsMaximum: boolean): n
   keepsMaximum || control.kind === 'on-demand' ? ceilingOf(control) : null;
 
 /** An on-demand maximum promises no burst credit. */
-export const shareAbove = (rates: Float64Array, cap: number): number =>
-  sum(rates.map((rate) => Math.max(0, rate - cap))) / (sum(rates) || 1);
+export function shareAbove(rates: Float64Array, cap: number): number {
+  let above = 0;
+  for (let minute = 0; minute < rates.length; minute++) if (rates[minute] > cap) above += rates[minute] - cap;
+  return above / (sum(rates) || 1);
+}
 
 export function decide(input: AdviceInput, planned: PlannedLine[], keepsMaximum: boolean, margin: Margin): Decision {
   const [current, onDemand] = [currentCostOf(planned), onDemandCostOf(planned)];

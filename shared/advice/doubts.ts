@@ -11,6 +11,7 @@ import { consumedMetric, findSeries, type Series } from '../model/metrics.ts';
 import type { AdviceInput } from './lines.ts';
 
 const ENOUGH_POINTS = 10;
+const SAMPLED_POINTS = 1000;
 /** An Average is the size of one request, which is seldom more than this. */
 export const LARGEST_AVERAGE = 25;
 const HOUR_MINUTES = 60;
@@ -26,8 +27,19 @@ export type Doubt = { line: Line } & (
 const seriesOf = ({ metrics, replicas }: AdviceInput, { index, operation, replica }: Line): Series | undefined =>
   findSeries(replicas.find(({ region }) => region === replica)?.metrics ?? metrics, index, consumedMetric(operation));
 
-const busyPoints = (series: Series | undefined): number[] =>
-  series?.layers.flatMap(({ values }) => Array.from(values.filter((units) => units > 0))) ?? [];
+/** A sample of its points above zero, spread over all of its time. */
+function busyPoints({ layers }: Series): number[] {
+  const points: number[] = [];
+  for (const { values } of layers) {
+    const step = Math.ceil(values.length / SAMPLED_POINTS);
+    for (let i = 0; i < values.length; i++) {
+      if (!(values[i] > 0)) continue;
+      points.push(values[i]);
+      i += step - 1;
+    }
+  }
+  return points;
+}
 
 /** Requests consume whole or half units, so a Sum has no other fractions. */
 function fractional(line: Line, points: number[]): Doubt[] {
@@ -79,7 +91,10 @@ export function doubtsOf(input: AdviceInput, lines: readonly Line[]): Doubt[] {
   });
   // The Average of requests that are all one size is that size in every period, and is so in every series.
   const busy = judged.filter(({ points }) => points.length >= ENOUGH_POINTS);
-  const isConstant = busy.every(({ points }) => points[0] <= 1 && points.every((units) => units === points[0]));
+  const isConstant = busy.every(
+    ({ series, points }) =>
+      points[0] <= 1 && !series?.layers.some(({ values }) => values.some((units) => units > 0 && units !== points[0])),
+  );
   return judged.flatMap((one): Doubt[] => {
     const { line, series, points } = one;
     if (isConstant && busy.includes(one)) return [{ is: 'constant', line, sample: points[0] }];

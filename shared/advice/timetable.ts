@@ -46,6 +46,14 @@ function busyTimeOf(demand: Demand): BusyTime {
   return best;
 }
 
+/** On most days the load passes what the rest of the day ever sees. A few tall spikes are no timetable. */
+function isRegular({ rates }: Demand, { outsidePeak }: BusyTime): boolean {
+  const days = Array.from({ length: rates.length / DAY_MINUTES }, (_, day) =>
+    rates.subarray(day * DAY_MINUTES, (day + 1) * DAY_MINUTES),
+  );
+  return days.filter((day) => peakOf(day) > outsidePeak).length > days.length / 2;
+}
+
 function daily(minute: number): string {
   const ofDay = (minute + DAY_MINUTES) % DAY_MINUTES;
   return `cron(${ofDay % 60} ${Math.floor(ofDay / 60)} * * ? *)`;
@@ -93,7 +101,7 @@ export function scheduledSettings(
   const worthwhile = capacity * (1 - WORTHWHILE);
   // Auto scaling stays under the envelope, but seldom by a third. This spares most lines a second search.
   const leastPossible = meanOf(demand.rates) / (limits.highestTarget / 100);
-  if (busy.slots === SLOTS || busy.envelope > 1.5 * capacity || leastPossible > worthwhile) return null;
+  if (!isRegular(fitted, busy) || busy.envelope > 1.5 * capacity || leastPossible > worthwhile) return null;
   const settings = fitTimetable(fitted, busy, limits, worlds);
   if (!settings) return null;
   const unseen = partOf(demand, fittedMinutes);

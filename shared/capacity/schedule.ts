@@ -33,7 +33,7 @@ function cronTimer(expression: string, timezone: string): Timer | null {
 
 function readTimer({ schedule, timeZone = 'UTC', startMs, createdMs }: ScheduledAction): Timer | null {
   const [, kind, expression] = /^(at|rate|cron)\((.*)\)$/.exec(schedule) ?? [];
-  if (!kind || !Info.isValidIANAZone(timeZone)) return null;
+  if (!kind || (timeZone !== 'UTC' && !Info.isValidIANAZone(timeZone))) return null;
   if (kind === 'cron') return cronTimer(expression, timeZone);
   if (kind === 'at') {
     const atMs = DateTime.fromISO(expression, { zone: timeZone }).toMillis();
@@ -46,12 +46,18 @@ function readTimer({ schedule, timeZone = 'UTC', startMs, createdMs }: Scheduled
   return (afterMs) => anchorMs + (Math.floor((afterMs - anchorMs) / stepMs) + 1) * stepMs;
 }
 
-const timers = new WeakMap<ScheduledAction, Timer | null>();
+/** A search plays the same times over the same days hundreds of times, and reading them is slow. */
+const timetables = new Map<string, { timer: Timer | null; days: Map<number, number[]> }>();
+const MAX_TIMETABLES = 1000;
 
-function timerOf(action: ScheduledAction): Timer | null {
-  if (!timers.has(action)) timers.set(action, readTimer(action));
-  return timers.get(action) ?? null;
+function timetableOf(action: ScheduledAction): { timer: Timer | null; days: Map<number, number[]> } {
+  const { schedule, timeZone, startMs, endMs, createdMs } = action;
+  if (timetables.size > MAX_TIMETABLES) timetables.clear();
+  const key = `${schedule} ${timeZone} ${startMs} ${endMs} ${schedule.startsWith('rate') && createdMs}`;
+  return getOrAdd(timetables, key, () => ({ timer: readTimer(action), days: new Map() }));
 }
+
+const timerOf = (action: ScheduledAction): Timer | null => timetableOf(action).timer;
 
 export const isPlayable = (action: ScheduledAction): boolean => timerOf(action) !== null;
 export const isRecurring = ({ schedule }: ScheduledAction): boolean => !schedule.startsWith('at(');
@@ -65,13 +71,8 @@ export function nextFiringMs(action: ScheduledAction, afterMs: number): number |
   return atMs !== null && atMs <= endMs ? atMs : null;
 }
 
-const firingsByDay = new WeakMap<ScheduledAction, Map<number, number[]>>();
-
-/** Days are worked out once, since a search plays the same days hundreds of times and time zones are slow. */
-function firingsOn(action: ScheduledAction, day: number): number[] {
-  const known = firingsByDay.get(action) ?? new Map<number, number[]>();
-  firingsByDay.set(action, known);
-  return getOrAdd(known, day, () => {
+function firingsOn(action: ScheduledAction, days: Map<number, number[]>, day: number): number[] {
+  return getOrAdd(days, day, () => {
     if (!isPlayable(action)) return [];
     const times: number[] = [];
     const next = (afterMs: number): number => nextFiringMs(action, afterMs) ?? Number.POSITIVE_INFINITY;
@@ -81,8 +82,10 @@ function firingsOn(action: ScheduledAction, day: number): number[] {
 }
 
 export function firingsIn(action: ScheduledAction, { fromMs, untilMs }: Span): number[] {
+  const { days } = timetableOf(action);
   const times: number[] = [];
-  for (let day = Math.floor(fromMs / DAY_MS); day * DAY_MS < untilMs; day++) times.push(...firingsOn(action, day));
+  for (let day = Math.floor(fromMs / DAY_MS); day * DAY_MS < untilMs; day++)
+    times.push(...firingsOn(action, days, day));
   return times.filter((atMs) => atMs >= fromMs && atMs < untilMs);
 }
 

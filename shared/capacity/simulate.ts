@@ -81,6 +81,8 @@ export interface SimulateOptions {
   trace?: Trace;
 }
 
+const [CAPACITY, ASKED, REFUSED, CREDIT] = [0, 1, 2, 3];
+
 const clamp = (units: number, min: number, max: number): number => Math.max(min, Math.min(max, units));
 
 export function simulate(demand: Demand, settings: CapacitySettings, options: SimulateOptions = {}): Outcome {
@@ -97,11 +99,11 @@ export function simulate(demand: Demand, settings: CapacitySettings, options: Si
   let boundsChangeAt = bounds[1]?.minute ?? -1;
   let capacity = clamp(options.startUnits ?? (isTracking ? Math.ceil((rates[0] ?? 0) / target) : min), min, max);
   let peakCapacity = capacity;
-  let credit = capacity * burstMinutes;
   let [ordered, arrivesAt] = [0, -1];
   let [minutesOver, minutesUnder] = [0, 0];
   let [quotaDay, decreasesThatDay, lastDecreaseAt] = [0, 0, -DAY_MINUTES];
-  let [capacityTotal, askedTotal, refused] = [0, 0, 0];
+  // V8 would allocate each of these sums anew in every minute if they were variables.
+  const totals = new Float64Array([0, 0, 0, capacity * burstMinutes]);
 
   for (let minute = 0; minute < rates.length; minute++) {
     if (minute === boundsChangeAt) {
@@ -120,16 +122,17 @@ export function simulate(demand: Demand, settings: CapacitySettings, options: Si
     }
     const asked = rates[minute];
     let served = asked;
-    credit += capacity - asked;
+    let credit = totals[CREDIT] + (capacity - asked);
     if (credit < 0) {
       served += credit;
-      refused -= credit;
+      totals[REFUSED] -= credit;
       credit = 0;
-      if (refused > giveUpAbove)
+      if (totals[REFUSED] > giveUpAbove)
         return { meanCapacity: capacity, peakCapacity, refusedShare: 1, refused: Number.POSITIVE_INFINITY };
     } else if (credit > capacity * burstMinutes) credit = capacity * burstMinutes;
-    capacityTotal += capacity;
-    askedTotal += asked;
+    totals[CREDIT] = credit;
+    totals[CAPACITY] += capacity;
+    totals[ASKED] += asked;
     if (trace) {
       trace.capacity[minute] = capacity;
       trace.refused[minute] = asked - served;
@@ -158,6 +161,7 @@ export function simulate(demand: Demand, settings: CapacitySettings, options: Si
       decreasesThatDay++;
     }
   }
+  const [capacityTotal, askedTotal, refused] = totals;
   const meanCapacity = capacityTotal / (rates.length || 1);
   return { meanCapacity, peakCapacity, refusedShare: refused / (askedTotal || 1), refused };
 }
