@@ -57,7 +57,7 @@ async function run({ out }: { out: string }): Promise<void> {
     '',
     ...adviceLines(advised[0].advice, false),
     ...heading('Try these next (in a checkout, "node dist/cli.mjs" stands for "tablewise")'),
-    verbatim(`  ${shellCommand('tablewise', 'keys', recording, '--try', 'customer', '--suffixes', 4)}`),
+    verbatim(`  ${shellCommand('tablewise', 'keys', recording, '--try', 'customer', '--suffixes', 8)}`),
     verbatim(`  ${shellCommand('tablewise', 'advise', metrics, '--table', table)}`),
     '',
   ]);

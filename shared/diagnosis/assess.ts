@@ -1,11 +1,12 @@
 import { sum } from '../base/lists.ts';
 import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
+import { eventsAt, throttlesOf } from '../capacity/throttles.ts';
 import { PARTITION_LIMIT } from '../formulas/partitions.ts';
 import type { HeatFact } from '../heat/detect.ts';
+import { withRefusedWrites } from '../heat/explain.ts';
 import { type Finding, subjectOf } from '../model/finding.ts';
 import { minuteValues, type TableMetrics, throttleMetric } from '../model/metrics.ts';
 import { KEY_CAUSES, type ThrottleContext, throttleFindings } from './throttle-findings.ts';
-import { eventsAt, throttlesOf } from './throttles.ts';
 
 /** For each GSI key, its latest unbroken run above a partition's limit without throttles. */
 export type Streaks = Record<string, Span>;
@@ -59,6 +60,12 @@ function extendStreak(
     : { fromMs: finding.fromMs, untilMs: finding.untilMs };
 }
 
+function sizedForDemand({ metrics, thresholds }: Evidence, finding: Finding, confirmation: Confirmation): Finding {
+  const throttles = confirmation === 'throttled' ? throttlesOf(metrics, finding.index, 'write', finding) : null;
+  if (throttles) return withRefusedWrites(finding, thresholds, eventsAt(throttles, KEY_CAUSES, 0) / 60);
+  return confirmation === 'clean' ? withRefusedWrites(finding, thresholds, 0) : finding;
+}
+
 const CONFIRMATION_WORDS = {
   throttled: 'Writes were throttled in the same minute.',
   clean: 'No throttling has been seen for it so far.',
@@ -80,10 +87,11 @@ export function assessTable(evidence: Evidence, earlier: Streaks): { findings: F
   const streaks = new Map<string, Span | undefined>(Object.entries(earlier));
   const heat = evidence.heat.map((one) => {
     const confirmation = confirmationOf(evidence, one.finding);
-    if (one.finding.kind !== 'hot-index-key') return confirmed(one.finding, confirmation, undefined);
+    const finding = sizedForDemand(evidence, one.finding, confirmation);
+    if (finding.kind !== 'hot-index-key') return confirmed(finding, confirmation, undefined);
     const subject = subjectOf(one.finding);
     streaks.set(subject, extendStreak(streaks.get(subject), one, confirmation));
-    return confirmed(one.finding, confirmation, streaks.get(subject));
+    return confirmed(finding, confirmation, streaks.get(subject));
   });
   const isWorthKeeping = (entry: [string, Span | undefined]): entry is [string, Span] =>
     !!entry[1] && entry[1].untilMs >= (isSplit(entry[1]) ? evidence.nowMs - SPLIT_REMEMBERED_MS : evidence.span.fromMs);

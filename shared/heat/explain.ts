@@ -3,6 +3,7 @@
 import { peakOf } from '../base/lists.ts';
 import { count, keyLabel, percent, plural } from '../base/text.ts';
 import { shortTime } from '../base/time.ts';
+import type { Thresholds } from '../config/schema.ts';
 import { PARTITION_LIMIT, suffixesNeeded } from '../formulas/partitions.ts';
 import type { Finding, FindingKind } from '../model/finding.ts';
 import { localIndexes } from '../model/table.ts';
@@ -14,6 +15,8 @@ export interface HeatFacts {
   shardId: string | null;
   units: number[];
   errorUnitsPerSecond: number;
+  /** An estimate of the key's mean write: that of its shard, which a hot key dominates. */
+  unitsPerWrite?: number;
   sortSteps?: { rises: number; falls: number };
   /** Of an item: the peak of its whole partition key. */
   keyPeak?: number;
@@ -23,7 +26,7 @@ export interface HeatFacts {
   peers?: { shards: number; medianLoad: number };
 }
 
-type Words = Pick<Finding, 'title' | 'evidence' | 'doNow' | 'redesign'>;
+type Words = Pick<Finding, 'title' | 'evidence' | 'doNow' | 'redesign' | 'unitsPerWrite'>;
 
 function measured(
   facts: HeatFacts,
@@ -60,10 +63,36 @@ function splitOutlook({ index, sortSteps }: HeatFacts, { info, isOrderKept }: He
   return `DynamoDB may split this key by itself if the load lasts${proviso}: its writes are spread over the sort key.`;
 }
 
-function suffixes(facts: HeatFacts, { thresholds }: HeatContext): string {
-  const peak = peakOf(facts.units) + facts.errorUnitsPerSecond;
-  const needed = suffixesNeeded(peak, thresholds.warningUnitsPerSecond);
-  return `${needed} suffixes (${count(peak)} / ${needed} = ${count(peak / needed)} units a second each; a read then asks all ${needed})`;
+type Measured = Pick<Finding, 'peakUnitsPerSecond' | 'errorUnitsPerSecond' | 'unitsPerWrite'>;
+
+/** Suffixes are hashed to partitions, so several can land on one. */
+const ROOM_FOR_SHARING = 2;
+
+/** A stream shows only the writes that succeeded. `refusedPerSecond` is null when the throttles are unknown. */
+function suffixText(measured: Measured, thresholds: Thresholds, refusedPerSecond: number | null): string {
+  const { peakUnitsPerSecond = 0, errorUnitsPerSecond = 0, unitsPerWrite = 1 } = measured;
+  const seen = peakUnitsPerSecond + errorUnitsPerSecond;
+  const demand = seen + (refusedPerSecond ?? 0) * unitsPerWrite;
+  const isAtLimit = !!refusedPerSecond || seen >= thresholds.criticalUnitsPerSecond;
+  const needed = suffixesNeeded(demand, thresholds.warningUnitsPerSecond) * (isAtLimit ? ROOM_FOR_SHARING : 1);
+  const isFloor = isAtLimit && refusedPerSecond === null;
+  const working = [
+    refusedPerSecond &&
+      `demand is an estimated ${count(demand)}: ${count(seen)} served, and ${count(refusedPerSecond, 1)} refused writes a second of ${plural(unitsPerWrite, 'unit')}`,
+    isFloor && 'a floor, since a stream does not show refused writes',
+    `${count(demand)} / ${needed} = ${count(demand / needed)} units a second each${isAtLimit ? ', with room for suffixes that share a partition' : ''}`,
+    `a read then asks all ${needed}`,
+  ];
+  return `${isFloor ? 'at least ' : ''}${needed} suffixes (${working.filter(Boolean).join('; ')})`;
+}
+
+const suffixes = (facts: HeatFacts, { thresholds }: HeatContext): string =>
+  suffixText({ ...facts, peakUnitsPerSecond: peakOf(facts.units) }, thresholds, null);
+
+/** The finding with its suffixes sized for the demand, once the throttles of its minute are known. */
+export function withRefusedWrites(finding: Finding, thresholds: Thresholds, refusedPerSecond: number): Finding {
+  const [unknown, known] = [null, refusedPerSecond].map((refused) => suffixText(finding, thresholds, refused));
+  return { ...finding, redesign: finding.redesign.map((text) => text.replace(unknown, known)) };
 }
 
 const NO_CAPACITY = 'More capacity will not help: the limit is per partition, in either mode.';
@@ -151,5 +180,7 @@ const EXPLAINERS: Partial<Record<FindingKind, typeof hotKey>> = {
   'skewed-key': skewedKey,
 };
 
-export const explainHeat = (kind: FindingKind, facts: HeatFacts, context: HeatContext): Words =>
-  (EXPLAINERS[kind] ?? hotKey)(facts, context);
+export const explainHeat = (kind: FindingKind, facts: HeatFacts, context: HeatContext): Words => ({
+  ...(facts.unitsPerWrite ? { unitsPerWrite: facts.unitsPerWrite } : {}),
+  ...(EXPLAINERS[kind] ?? hotKey)(facts, context),
+});

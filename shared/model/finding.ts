@@ -54,6 +54,8 @@ export interface Finding extends Span {
   /** A lower bound. The true figure is at most `errorUnitsPerSecond` higher. */
   peakUnitsPerSecond?: number;
   errorUnitsPerSecond?: number;
+  /** An estimate of the mean size of a hot key's writes. */
+  unitsPerWrite?: number;
   peakThrottlesPerMinute?: number;
   monthlyUsd?: number;
   title: string;

@@ -59,7 +59,7 @@ test.each([
   const [finding] = replayOf(load(12, (i) => ({ pk: 'k', sk: sortKey(i) }), { seconds: 20 })).findings;
   expect([finding.evidence[1], finding.redesign[0]]).toEqual([
     expect.stringContaining(words),
-    expect.stringContaining('3 suffixes'),
+    expect.stringContaining('at least 6 suffixes'),
   ]);
 });
 

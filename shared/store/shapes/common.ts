@@ -25,6 +25,7 @@ export const findingWords = z.looseObject({
     .optional(),
   peakUnitsPerSecond: amount.optional(),
   errorUnitsPerSecond: amount.optional(),
+  unitsPerWrite: amount.optional(),
   peakThrottlesPerMinute: amount.optional(),
   monthlyUsd: amount.optional(),
   title: text,

@@ -49,6 +49,7 @@ const scalingTarget = z.looseObject({
   range: z.looseObject({ min: amount, max: amount }).nullable(),
   policy: z.looseObject({ name: text, targetPercent: amount }).nullable(),
   isScheduled: z.boolean(),
+  schedules: z.array(z.looseObject({ name: text, schedule: text })).optional(),
 });
 
 export const inventoryV1 = z.object({
