@@ -27,7 +27,7 @@ const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
   forbidden: [
-    rule('no-cycle', { pathNot: '^shared/advice/' }, { circular: true }),
+    rule('no-cycle', {}, { circular: true }),
     rule('unresolved', {}, { couldNotResolve: true, pathNot: '^aws-lambda$' }),
     rule('folder-is-no-layer', { path: '^shared/', pathNot: folders(LAYERS) }, {}),
     rule('import-is-no-layer', {}, { path: '^(shared|test)/', pathNot: folders(LAYERS) }),

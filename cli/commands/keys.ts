@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
-import { parseCount } from '../../shared/base/quantities.ts';
+import { parseCount, parseMultiple } from '../../shared/base/quantities.ts';
 import type { Severity } from '../../shared/model/finding.ts';
 import { createKeyStudy } from '../../shared/replay/key-study.ts';
 import { emptyRecording } from '../../shared/replay/recording.ts';
@@ -30,12 +30,6 @@ function parseSuffixes(text: string): number {
   if (!Number.isInteger(suffixes) || suffixes < 2 || suffixes > 10_000)
     throw new InputError('Use a whole number from 2 to 10,000.');
   return suffixes;
-}
-
-function parseScale(text: string): number {
-  const scale = Number(text.replace(/[x×]\s*$/i, ''));
-  if (!(scale >= 1 && scale <= 1000)) throw new InputError('Use a multiple from 1x to 1000x, such as 3x.');
-  return scale;
 }
 
 async function run(paths: string[], flags: KeysFlags): Promise<void> {
@@ -75,7 +69,7 @@ export function addKeys(program: Command): void {
       repeated((text) => text.split('+')),
     )
     .option('--suffixes <count>', "today's key spread over this many suffixes; repeatable", repeated(parseSuffixes))
-    .option('--scale <multiple>', 'judge at this multiple of the recorded traffic, such as 3x', parsedBy(parseScale))
+    .option('--scale <multiple>', 'judge at this multiple of the recorded traffic, such as 3x', parsedBy(parseMultiple))
     .addOption(
       new Option('--fail-on <severity>', "exit 1 if a tried design, or today's if none is tried, is this hot").choices([
         'warning',

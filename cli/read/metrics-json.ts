@@ -19,7 +19,7 @@ import {
 } from './series-label.ts';
 
 const time = z.unknown().transform(awsTimeMs).pipe(z.number('expected an ISO 8601 time'));
-const value = z.number().nonnegative().max(1e15);
+const value = z.number().nonnegative({ abort: true }).max(1e15, { abort: true });
 
 const metricData = z.object({
   MetricDataResults: z.array(

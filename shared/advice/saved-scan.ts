@@ -57,7 +57,12 @@ const layer = z
   .object({
     from: time,
     periodMinutes: z.int().min(1).max(1440),
-    points: z.array(z.tuple([z.int().min(0).max(MAX_MINUTES), z.number().nonnegative()])),
+    points: z.array(
+      z.tuple([
+        z.int().min(0, { abort: true }).max(MAX_MINUTES, { abort: true }),
+        z.number().nonnegative({ abort: true }),
+      ]),
+    ),
   })
   .transform(({ from, periodMinutes, points }) =>
     layerOf(
