@@ -27,6 +27,7 @@ export interface AdviceFlags extends CommonFlags {
   useSchedule?: boolean;
   only?: string[];
   all?: boolean;
+  working?: boolean;
 }
 
 export interface Advised {
@@ -73,11 +74,12 @@ export const withAdviceOptions = (command: Command): Command =>
       .option('--keep-maximum', "never let a table go above today's maximum")
       .option('--use-schedule', 'let a plan have a scheduled minimum, where that is cheaper')
       .option('--only <pattern>', 'advise only these tables; repeatable', repeated(String))
+      .option('--working', "also show each line's figures, the method, the prices and the Terraform")
       .option('--all', "show every table's working and commands, however many there are"),
   );
 
 /** Returns the advisor, with the flags laid over the configuration. */
-export function adviserFor(flags: AdviceFlags, config: Config): (input: AdviceInput) => Advised {
+export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(input: AdviceInput) => Advised> {
   const { switchRule = config.advice.switchRule, throttleBudget, maxTarget, survive, keepMaximum, useSchedule } = flags;
   const ofFlags = { tables: ['**'], thresholds: {}, throttleBudget, maxTarget, survive, keepMaximum, useSchedule };
   const overrides = [...config.overrides, ofFlags];
@@ -119,7 +121,7 @@ export function reportAdvice(
       adviceText(
         shown.map(({ advice }) => advice),
         notes,
-        flags.all ?? false,
+        flags,
       ),
     );
   if (flags.html) writeReport(flags.html, { advice: { tables: shown, notes } });

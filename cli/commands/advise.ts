@@ -126,7 +126,7 @@ export async function adviseFiles(
     scaling: readScaling(flags.scaling ?? []),
     defaultRegion: config.region ?? 'us-east-1',
   };
-  const advise = adviserFor(flags, config);
+  const advise = await adviserFor(flags, config);
   const advised: Advised[] = [];
   const onSavedScan = (document: unknown, source: string): void => {
     const input = scanInput(parseSavedScan(document, source), source);

@@ -58,13 +58,12 @@ export async function run(flags: ScanFlags): Promise<void> {
     return null;
   });
 
-  const nowMs = Date.now();
-  const advise = adviserFor(flags, config);
+  const advise = await adviserFor(flags, config);
   const progress = startProgress();
   const unread: string[] = [];
   let [done, metricsRequested] = [0, 0];
   const scanTable = async ({ info, reply }: Described): Promise<Advised> => {
-    const history = await readHistory(clients, info, region, nowMs, flags.days * DAY_MS);
+    const history = await readHistory(clients, info, region, Date.now(), flags.days * DAY_MS);
     metricsRequested += history.metricsRequested;
     unread.push(...history.regions[0].metrics.flatMap(({ failure }) => failure ?? []).slice(0, 1));
     const scan: TableScan = {

@@ -7,6 +7,7 @@ import {
   type Grid,
   marginText,
   optionGrid,
+  planText,
   RANKING_HEADINGS,
   RANKING_KEY,
   rankingRow,
@@ -15,7 +16,8 @@ import {
   verdictText,
   workingGrid,
 } from '../../shared/advice/wording.ts';
-import { isAlerting } from '../../shared/model/finding.ts';
+import { folded } from '../../shared/advice/words/folded.ts';
+import { isAlerting, severityRank } from '../../shared/model/finding.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
 import { bullets, columns, findingLines, noteLines } from './parts.ts';
 
@@ -29,63 +31,105 @@ const code = (title: string, lines: readonly string[]): Line[] => [
   ...lines.map((text) => verbatim(`    ${text}`.trimEnd())),
 ];
 
-const changeLines = ({ commands, terraform, wayBack }: Change): Line[] => [
-  ...code('The change, in order (nothing has been changed)', commands),
-  ...code('The same in Terraform', terraform.split('\n')),
-  ...code('The way back', wayBack),
+/** With more commands than this, the way back waits for --working. */
+const SHOWN_COMMANDS = 18;
+const DETAILED_TABLES = 3;
+
+function changeLines({ commands, terraform, wayBack }: Change, showsWorking: boolean): Line[] {
+  const showsWayBack = showsWorking || commands.length + wayBack.length <= SHOWN_COMMANDS;
+  return [
+    ...code('The change, in order (nothing has been changed)', commands),
+    ...(showsWorking ? code('The same in Terraform', terraform.split('\n')) : []),
+    ...(showsWayBack ? code('The way back', wayBack) : []),
+  ];
+}
+
+const workingLines = (advice: Advice): Line[] => [
+  ...[workingGrid, selfCheckGrid].flatMap((gridOf) => grid(gridOf(advice))),
+  '',
+  ...indented(evidenceTexts(advice)),
 ];
 
-/** One table in full. Without `showsChange`, the commands are left out. */
-export function adviceLines(advice: Advice, showsChange: boolean): Line[] {
-  const { verdict, action, change, meanwhile, findings, doubts = [] } = advice;
-  const hasProblem = verdict === 'undecided' || isDoubted(advice) || (action === 'keep' && findings.some(isAlerting));
-  return [
-    toned(hasProblem ? 'warning' : action === 'keep' ? 'good' : 'heading', verdictText(advice)),
-    ...indented([...doubts, advice.reason, ...marginText(advice), ...(isDoubted(advice) ? [] : selfCheckText(advice))]),
+/** One table: its trouble, its verdict, and its commands if `showsChange`. `showsWorking` adds the figures and Terraform. */
+export function adviceLines(advice: Advice, showsChange: boolean, showsWorking = false): Line[] {
+  const { verdict, action, change, meanwhile, doubts = [] } = advice;
+  const findings = showsWorking ? advice.findings : folded(advice.findings);
+  const [trouble, remarks] = [findings.filter(isAlerting), findings.filter((finding) => !isAlerting(finding))];
+  const troubleLines = trouble.flatMap((finding) => findingLines(finding));
+  const isSettled = verdict !== 'undecided' && !isDoubted(advice) && !(action === 'keep' && trouble.length > 0);
+  const verdictLines = [
+    toned(!isSettled ? 'warning' : action === 'keep' ? 'good' : 'heading', verdictText(advice)),
+    ...indented([...doubts, advice.reason, ...planText(advice), ...marginText(advice)]),
+    ...indented(isDoubted(advice) ? [] : selfCheckText(advice)),
     ...bullets(advice.warnings.filter((text) => !doubts.includes(text))),
-    ...findings.filter(isAlerting).flatMap((finding) => findingLines(finding)),
-    ...[optionGrid, workingGrid, selfCheckGrid].flatMap((gridOf) => grid(gridOf(advice))),
-    '',
-    ...indented([...evidenceTexts(advice), ...advice.alternatives.map(alternativeText)]),
-    ...findings.filter((finding) => !isAlerting(finding)).flatMap((finding) => findingLines(finding)),
+  ];
+  const more = `Add --working for each line's figures, the method and the prices${change ? ', the Terraform and the way back' : ''}.`;
+  return [
+    ...(trouble.length === 0 || isDoubted(advice)
+      ? [...verdictLines, ...troubleLines]
+      : [...troubleLines.slice(1), '', ...verdictLines]),
+    // Someone whose table is in trouble needs its one change, not a comparison.
+    ...(showsWorking || !trouble.some(({ severity }) => severity === 'critical') ? grid(optionGrid(advice)) : []),
+    ...(showsWorking ? workingLines(advice) : []),
+    ...indented(advice.alternatives.map(alternativeText)),
+    ...(showsWorking
+      ? remarks.flatMap((finding) => findingLines(finding))
+      : bullets(remarks.map(({ title, evidence, redesign }) => [`${title}.`, ...evidence, ...redesign].join(' ')))),
     ...(meanwhile && showsChange ? code('Meanwhile', meanwhile.commands) : []),
-    ...(change && showsChange ? changeLines(change) : []),
-    ...noteLines(advice.notes),
+    ...(change && showsChange ? changeLines(change, showsWorking) : []),
+    ...noteLines([...advice.notes, ...(showsWorking ? [] : [more])]),
   ];
 }
 
 export const rankingLines = (all: readonly Advice[]): Line[] => columns(RANKING_HEADINGS, all.map(rankingRow));
 
-const DETAILED_TABLES = 3;
-
-/** A few tables in full; a fleet as a ranked list, with what needs attention. */
-export function adviceText(all: readonly Advice[], notes: readonly string[], showsAll: boolean): Line[] {
-  if (all.length === 1) return adviceLines({ ...all[0], notes: [...notes, ...all[0].notes] }, true);
-  const doubts = all.flatMap(({ name, doubts = [] }) => doubts.slice(0, 1).map((text) => `${name}: ${text}`));
-  const lead = [toned('heading', fleetHeadline(all)), ...bullets(doubts)];
-  const ranking = ['', ...rankingLines(all), '', toned('dim', `  ${RANKING_KEY}`)];
-  if (showsAll || all.length <= DETAILED_TABLES)
-    return [...lead, ...ranking, ...all.flatMap((advice) => ['', ...adviceLines(advice, true)]), ...noteLines(notes)];
-  const problems = all.flatMap(({ findings }) => findings.filter(isAlerting));
-  const undecided = all.filter(({ verdict }) => verdict === 'undecided');
-  const fragile = all
-    .filter(({ withoutOneOff }) => withoutOneOff)
-    .map(({ name }) => `${name}: its verdict rests on one event.`);
-  return [
-    ...lead,
-    ...section(
-      'Needs attention',
-      problems.map(({ severity, table, title }) => `${severity} ${table}: ${title}`),
+/** One line for each table that is in trouble, worst first. */
+function attentionLines(all: readonly Advice[]): Line[] {
+  const troubled = all
+    .map(({ name, findings }) => ({ name, findings: folded(findings).filter(isAlerting) }))
+    .filter(({ findings }) => findings.length > 0)
+    .sort((a, b) => severityRank(b.findings[0].severity) - severityRank(a.findings[0].severity));
+  const lines = troubled.map(({ name, findings }) =>
+    toned(
+      findings[0].severity,
+      `${findings[0].severity.toUpperCase()} ${name}: ${findings.map(({ title }) => title).join('; ')}`,
     ),
-    ...ranking,
+  );
+  return lines.length > 0 ? [...lines, ''] : [];
+}
+
+export interface Detail {
+  /** Every table in full, however many there are. */
+  all?: boolean;
+  working?: boolean;
+}
+
+/** A few tables in full; a fleet as what needs attention, then a ranked list. */
+export function adviceText(all: readonly Advice[], notes: readonly string[], detail: Detail): Line[] {
+  const inFull = (advice: Advice): Line[] => adviceLines(advice, true, detail.all || detail.working);
+  if (all.length === 1) return inFull({ ...all[0], notes: [...notes, ...all[0].notes] });
+  const summary = [
+    ...attentionLines(all),
+    toned('heading', fleetHeadline(all)),
+    ...bullets(all.flatMap(({ name, doubts = [] }) => doubts.slice(0, 1).map((text) => `${name}: ${text}`))),
+    '',
+    ...rankingLines(all),
+    '',
+    toned('dim', `  ${RANKING_KEY}`),
+  ];
+  if (detail.all || all.length <= DETAILED_TABLES)
+    return [...summary, ...all.flatMap((advice) => ['', ...inFull(advice)]), ...noteLines(notes)];
+  const undecided = all.filter(({ verdict }) => verdict === 'undecided');
+  return [
+    ...summary,
     ...section(
       'Undecided',
       undecided.map(({ name, reason }) => `${name}: ${reason}`),
     ),
     ...noteLines([
       ...notes,
-      ...fragile,
-      "Before you change a table, read its warnings: add --only TABLE for one table's working and commands, or --all.",
+      ...all.filter(({ withoutOneOff }) => withoutOneOff).map(({ name }) => `${name}: its verdict rests on one event.`),
+      'Before you change a table, read its warnings: add --only TABLE for those and its commands, or --all.',
     ]),
   ];
 }

@@ -36,6 +36,14 @@ export const doNowText = (advice: Advice): string =>
     ? 'Apply the settings under "Meanwhile", until the switch is allowed.'
     : `Make the advised change${advice.change ? ', with the commands below' : ''}: ${actionText(advice)}.`;
 
+export function planText(advice: Advice): string[] {
+  const changed = advice.working.filter(
+    ({ plan, current }) => plan && JSON.stringify(plan.settings) !== JSON.stringify(current?.settings),
+  );
+  const parts = changed.map((line) => `${lineLabel(advice, line)} ${line.plan && settingsText(line.plan.settings)}`);
+  return isPlanAdvised(advice) && parts.length > 0 ? [`Plan: ${parts.join('; ')}.`] : [];
+}
+
 export function marginText(advice: Advice): string[] {
   if (!advice.margins) return [];
   const { survivesMultiple, breakEvenFall } = advice.margins;
@@ -63,20 +71,30 @@ const rate = (value: number): string => count(value, 1);
 export const lineLabel = (advice: Pick<Advice, 'region'>, { index, operation, region }: LineName): string =>
   `${index ?? '(table)'} ${operation}s${region === advice.region ? '' : ` in ${region}`}`;
 
-export function selfCheckText({ selfCheck, mode, evidence }: Advice): string[] {
+export function selfCheckText(advice: Advice): string[] {
+  const { selfCheck, mode, evidence } = advice;
   if (selfCheck === undefined || (!selfCheck && mode !== 'provisioned')) return [];
   if (!selfCheck)
     return [
       "Self-check: not made. It needs today's scaling settings, and a day of the Provisioned and throttle metrics under them.",
     ];
   const { agrees, scaleUpMinutes, scaleUps, lines } = selfCheck;
+  const [telling] = lines.toSorted(
+    (a, b) => Number(a.agrees) - Number(b.agrees) || b.recorded.meanCapacity - a.recorded.meanCapacity,
+  );
+  const { simulated, recorded } = telling;
+  const refused =
+    recorded.refusedShare === null
+      ? ''
+      : `, and ${percent(simulated.refusedShare ?? 0)} refused against ${percent(recorded.refusedShare)}`;
+  const beside = ` For ${lineLabel(advice, telling)}, a mean capacity of ${count(simulated.meanCapacity)} simulated against ${count(recorded.meanCapacity)} recorded${refused}.`;
   const length = duration(Date.parse(evidence.now) - Math.min(...lines.map(({ from }) => Date.parse(from))));
   const delay =
     scaleUpMinutes === null
       ? ''
       : ` Scaling up took a measured ${plural(scaleUpMinutes, 'minute')}, over ${plural(scaleUps, 'rise')}.`;
   return [
-    `Self-check: today's settings, simulated over the last ${length}, ${agrees ? 'agree' : 'DISAGREE'} with what CloudWatch recorded.${delay}`,
+    `Self-check: today's settings, simulated over the last ${length}, ${agrees ? 'agree' : 'DISAGREE'} with what CloudWatch recorded.${beside}${delay}`,
   ];
 }
 

@@ -19,8 +19,6 @@ import type { TableInfo } from '../model/table.ts';
 // CloudWatch answers a period that is too fine for the age of the start with no data, so both stop short of its limits.
 const BY_THE_MINUTE_MS = 15 * DAY_MS - 2 * HOUR_MS;
 const HISTORY_MS = 63 * DAY_MS - 2 * HOUR_MS;
-// The newest minutes are still filling, and would read as a drop in traffic.
-const SETTLE_MS = 3 * MINUTE_MS;
 
 export interface History extends Pick<TableScan, 'span' | 'regions'> {
   /** What CloudWatch bills for. */
@@ -35,7 +33,8 @@ export async function readHistory(
   nowMs: number,
   lengthMs = HISTORY_MS,
 ): Promise<History> {
-  const untilMs = floorTo(nowMs - SETTLE_MS, MINUTE_MS);
+  // The newest minutes are still filling. That is nothing in a week's cost, and they are where an outage shows.
+  const untilMs = Math.ceil(nowMs / MINUTE_MS) * MINUTE_MS;
   const createdMs = floorTo(info.createdAtMs ?? 0, MINUTE_MS);
   const fromMs = Math.min(
     untilMs,

@@ -91,7 +91,8 @@ test('F11: a later pattern that hides an exact name still wins, with a warning',
     { tables: 'orders', throttleBudget: '2%' },
     { tables: 'ord*', throttleBudget: '1%' },
   ];
-  const under = (...overrides) => cli(['advise', RATES, ...TABLE, '--config', write('config.yml', { overrides })]);
+  const under = (...overrides) =>
+    cli(['advise', RATES, ...TABLE, '--working', '--config', write('config.yml', { overrides })]);
   expect(await under(exact, wild)).toMatchObject({
     stdout: expect.stringContaining('throttle budget 1%'),
     stderr: expect.stringContaining('overrides[0] sets throttleBudget for orders, but overrides[1]'),

@@ -17,19 +17,21 @@ import {
   verdictText,
   workingGrid,
 } from '../../../shared/advice/wording.ts';
+import { folded } from '../../../shared/advice/words/folded.ts';
+import { isAlerting } from '../../../shared/model/finding.ts';
 import type { AdviceView } from '../views.ts';
 import { costRiskChart, demandChart } from './charts.ts';
 import { button, type Child, element, findingCard, list, notesCard, table } from './dom.ts';
 
-const folded = (title: string, text: string): HTMLElement =>
+const collapsed = (title: string, text: string): HTMLElement =>
   element('details', element('summary', title), element('pre', text));
 
 const grid = ({ headings, rows }: Grid): Child[] => (rows.length > 0 ? [table(headings, rows)] : []);
 
 const changeParts = ({ commands, terraform, wayBack }: Change): Child[] => [
-  folded('The change as AWS CLI commands, in order', commands.join('\n')),
-  folded('The same in Terraform', terraform),
-  folded('The way back', wayBack.join('\n')),
+  collapsed('The change as AWS CLI commands, in order', commands.join('\n')),
+  collapsed('The same in Terraform', terraform),
+  collapsed('The way back', wayBack.join('\n')),
 ];
 
 function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
@@ -37,7 +39,9 @@ function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
   const options = isDoubted(advice)
     ? []
     : advice.options.map((option) => ({ ...option, name: optionLabel(advice, option) }));
+  const findings = folded(advice.findings);
   return [
+    ...findings.filter(isAlerting).map(findingCard),
     element(
       'section',
       element('h2', verdictText(advice)),
@@ -57,10 +61,10 @@ function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
       ...grid(optionGrid(advice)),
       ...grid(workingGrid(advice)),
       ...evidenceTexts(advice).map((text) => element('p.dim', text)),
-      ...(meanwhile ? [folded('Meanwhile', meanwhile.commands.join('\n'))] : []),
+      ...(meanwhile ? [collapsed('Meanwhile', meanwhile.commands.join('\n'))] : []),
       ...(change ? changeParts(change) : []),
     ),
-    ...advice.findings.map(findingCard),
+    ...findings.filter((finding) => !isAlerting(finding)).map(findingCard),
     ...notesCard(advice.notes),
   ];
 }

@@ -1,0 +1,68 @@
+import { adviceText } from '../../cli/terminal/advice-text.ts';
+import { readHistory } from '../../shared/jobs/history.ts';
+import { createAccount, directClients } from '../support/account.ts';
+import { adviceFor, provisioned, usage, WEEK_MINUTES } from '../support/advice.ts';
+import { gsi, MINUTE, range, replayOf, START_MS, series, traffic, weighing } from '../support/builders.ts';
+import { during, throttle } from '../support/stack.ts';
+
+const linesOf = (all, detail = {}) => adviceText(all, [], detail).map((line) => line.text ?? line);
+const indexes = [null, 'a', 'b'];
+const throttles = indexes.flatMap((index) =>
+  ['Read', 'Write'].map((word) =>
+    series(
+      `${word}ProvisionedThroughputThrottleEvents`,
+      range(WEEK_MINUTES, (minute) => (minute > WEEK_MINUTES - 9 ? 3000 : null)),
+      { index },
+    ),
+  ),
+);
+const table = provisioned(100, 100, { gsis: [gsi('a', 'a'), gsi('b', 'b')] });
+const throttling = adviceFor([...indexes.flatMap((index) => usage(100, 100, { index })), ...throttles], {
+  info: table,
+});
+
+test('a table leads with its trouble, said once, and fits a screen', () => {
+  const lines = linesOf([throttling]);
+  expect([lines[0], lines.filter((line) => /^(CRITICAL|WARNING)/.test(line)).length]).toEqual([
+    expect.stringMatching(/^CRITICAL orders/),
+    1,
+  ]);
+  expect(lines.length).toBeLessThanOrEqual(42);
+  expect(
+    [lines, linesOf([throttling], { working: true })].map((all) => all.join().includes('aws_dynamodb_table')),
+  ).toEqual([false, true]);
+});
+
+test('a fleet leads with its trouble, whatever the others save', () => {
+  const roomy = { ...adviceFor(usage(1, 1), { info: provisioned(9000, 9000) }), name: 'roomy' };
+  expect(linesOf([roomy, throttling])[0]).toMatch(/^CRITICAL orders/);
+});
+
+test('F30: a scan reads up to the minute that is still filling', async () => {
+  const account = createAccount();
+  throttle(account, 'orders', during(60, 63, 5000));
+  account.nowMs = START_MS + 63 * MINUTE;
+  const clients = directClients(async (call, input) => account.call(call, input));
+  const { span, regions } = await readHistory(
+    clients,
+    provisioned(100, 100),
+    'us-east-1',
+    account.nowMs - 20_000,
+    60 * MINUTE,
+  );
+  expect(adviceFor(regions[0].metrics, { span }).findings[0].evidence[0]).toContain('15,000 throttles in 3 minutes');
+});
+
+describe('F35: a key that is pinned at the partition limit', () => {
+  const pinned = traffic({ seconds: 60, perSecond: 10 }, (i) => ({ keys: { pk: 'k', sk: i }, values: weighing(99) }));
+  const remedyWith = (metrics) =>
+    replayOf(pinned, { metrics }).findings.find(({ kind }) => kind === 'hot-key').redesign[0];
+
+  test('has a floor for its suffixes when the throttles are unknown', () =>
+    expect(remedyWith()).toMatch(/at least 4 suffixes \(a floor/));
+
+  test('has its refused writes counted as demand', () =>
+    expect(remedyWith([series('WriteKeyRangeThroughputThrottleEvents', [1200])])).toContain(
+      '20 refused writes a second',
+    ));
+});
