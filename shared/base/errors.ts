@@ -10,9 +10,10 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 const pathText = (path: PropertyKey[]): string =>
   path.map((part, i) => (typeof part === 'number' ? `[${part}]` : `${i ? '.' : ''}${String(part)}`)).join('');
 
-/** Validates a value, reporting each fault with its path. `what` begins the message. */
-export function parseWith<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const result = schema.safeParse(value);
+/** Validates a value, reporting its first fault with its path, or several with `listsFaults`. `what` begins the message. */
+export function parseWith<T>(schema: z.ZodType<T>, value: unknown, what: string, { listsFaults = false } = {}): T {
+  // Otherwise a long list of bad values costs a kilobyte each.
+  const result = schema.safeParse(value, { abortEarly: !listsFaults } as object);
   if (result.success) return result.data;
   const faults = result.error.issues
     .slice(0, 5)

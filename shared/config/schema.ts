@@ -168,4 +168,4 @@ export type Config = z.output<typeof configSchema>;
 export type Silence = Config['silences'][number];
 
 export const parseConfig = (document: unknown, source = 'tablewise.yml'): Config =>
-  parseWith(configSchema, document, source);
+  parseWith(configSchema, document, source, { listsFaults: true });
