@@ -233,5 +233,7 @@ export function advanceIncident(
   const findings = seen.findings.filter((finding) => isAlerting(finding) && !isKnownTrouble(settled, finding));
   if (!open && findings.length === 0) return { incident: null };
   const incident = observe(open ?? openIncident(seen, findings, nowMs), findings, seen, rules.recoverAfter);
-  return incident.active.length === 0 ? closeIncident(incident, 'recovered', nowMs) : announce(incident, nowMs, rules);
+  if (incident.active.length > 0) return announce(incident, nowMs, rules);
+  // With nothing active to begin with, what it was about is no longer watched.
+  return closeIncident(incident, open?.active.length === 0 ? 'deleted' : 'recovered', nowMs);
 }

@@ -158,7 +158,7 @@ export interface Judged {
   findings: Finding[];
 }
 
-/** For a table that is gone, was made again, or is no longer watched. */
+/** For a table that is gone, was made again, or has left the inventory. */
 export function closeAsDeleted(watch: TableWatch, run: RunSettings): Judged {
   const { nowMs } = run;
   const decision = watch.incident ? closeIncident(watch.incident, 'deleted', nowMs) : { incident: null };
@@ -197,7 +197,6 @@ export function judgeTable(
     ...before.incident,
     active: before.incident.active.filter((one) => heat || !isHeat(one)),
   };
-  if (incident?.active.length === 0) return closeAsDeleted(before, run);
 
   const evidence = {
     table: refOf(entry),

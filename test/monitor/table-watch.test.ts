@@ -1,6 +1,8 @@
+import { parseConfig } from '../../shared/config/schema.ts';
 import { totalsOf } from '../../shared/monitor/story.ts';
 import {
   blankWatch,
+  closeAsDeleted,
   hasOpenHeat,
   isWorthKeeping,
   readFromMs,
@@ -148,6 +150,10 @@ describe('heat', () => {
     expect(live(25, { heat: 'hhh', throttles: 'CCCCCC', isStreamed }).story).toEqual([
       '1 opened critical',
       '23 recovered critical',
+    ]);
+    expect(live(4, { heat: 'hhh', throttles: '...C', isStreamed }).story).toEqual([
+      '1 opened warning',
+      '4 worsened critical',
     ]);
     const { story, watch } = live(4, { heat: 'hhh', isStreamed });
     expect(story).toEqual(['1 opened warning', '4 deleted warning']);
@@ -337,4 +343,17 @@ test("a table goes on from its own progress or the fleet's, unless it was sent b
   expect(
     [watch, own, live(2, { throttles: 'C' }).watch, live(2, { throttles: 'C', heat: 'h' }).watch].map(hasOpenHeat),
   ).toEqual([true, false, false, true]);
+});
+
+test('a table that is gone ends its incident as deleted, and starts afresh', () => {
+  const run = { config: parseConfig({}), mutes: [], defaults: [], nowMs: at(9) };
+  const open = { ...rewoundTo(live(3, { heat: 'ggg' }).watch, at(1)), outbox: [] };
+  expect(closeAsDeleted(open, run).watch).toMatchObject({
+    incident: null,
+    tableId: null,
+    judgedUntilMs: at(9),
+    isRewound: false,
+    outbox: [{ alert: { reason: 'deleted' }, to: ['sns'] }],
+  });
+  expect([closeAsDeleted(open, run).watch.streaks, closeAsDeleted(blankWatch('orders'), run).alerts]).toEqual([{}, []]);
 });
