@@ -4,7 +4,7 @@ import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import { bulkReadSettings, clientSettings, perRegion } from '../shared/aws/clients.ts';
 import { messageOf } from '../shared/base/errors.ts';
 import { refreshAdvice } from '../shared/jobs/advise-table.ts';
-import { lambda, type Surroundings } from './runtime.ts';
+import { lambda, parameterClient, type Surroundings } from './runtime.ts';
 
 export const createHandler = (surroundings: Surroundings<'cloudWatchIn'>) =>
   lambda(surroundings, async (job, { Records }: SQSEvent): Promise<SQSBatchResponse> => {
@@ -23,6 +23,7 @@ export const createHandler = (surroundings: Surroundings<'cloudWatchIn'>) =>
 export const handler = createHandler({
   clients: {
     dynamodb: new DynamoDBClient(clientSettings(30_000, 4)),
+    ssm: parameterClient(),
     cloudWatchIn: perRegion((region) => new CloudWatchClient({ ...bulkReadSettings(30_000), region })),
   },
 });

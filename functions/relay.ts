@@ -1,26 +1,29 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SNSClient } from '@aws-sdk/client-sns';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { SSMClient } from '@aws-sdk/client-ssm';
 import type { CloudWatchAlarmEvent, SQSEvent } from 'aws-lambda';
 import { clientSettings, perRegion } from '../shared/aws/clients.ts';
 import { relay, relayAlarm } from '../shared/jobs/relay-alarm.ts';
-import { lambda, type Surroundings } from './runtime.ts';
+import { lambda, parameterClient, type Surroundings } from './runtime.ts';
 
 /** An alarm calls it directly. What a destination did not accept comes back through its queue. */
 export const createHandler = (surroundings: Surroundings<'snsIn' | 'ssm' | 'sqs'>) =>
-  lambda(surroundings, async (job, event: CloudWatchAlarmEvent | SQSEvent) => {
-    if (!('Records' in event)) return relayAlarm(job, event);
-    for (const { body } of event.Records) await relay(job, JSON.parse(body));
-  });
+  lambda(
+    surroundings,
+    async (job, event: CloudWatchAlarmEvent | SQSEvent) => {
+      if (!('Records' in event)) return relayAlarm(job, event);
+      for (const { body } of event.Records) await relay(job, JSON.parse(body));
+    },
+    { isLastResort: true },
+  );
 
 const settings = clientSettings(3000, 2);
 
 export const handler = createHandler({
   clients: {
     dynamodb: new DynamoDBClient(settings),
+    ssm: parameterClient(),
     snsIn: perRegion((region) => new SNSClient({ ...settings, region })),
-    ssm: new SSMClient(settings),
     sqs: new SQSClient({ ...settings, useQueueUrlAsEndpoint: false }),
   },
 });

@@ -1,51 +1,64 @@
 // What the handlers share: their settings, structured logs and the middy wrapper.
 import { Logger } from '@aws-lambda-powertools/logger';
 import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
+import { SSMClient } from '@aws-sdk/client-ssm';
 import middy, { type MiddyfiedHandler } from '@middy/core';
 import type { Context } from 'aws-lambda';
-import type { Clients } from '../shared/aws/clients.ts';
+import { type Clients, clientSettings } from '../shared/aws/clients.ts';
 import { messageOf } from '../shared/base/errors.ts';
-import { parseConfig } from '../shared/config/schema.ts';
+import type { Config } from '../shared/config/schema.ts';
+import { type ConfigRole, type ConfigSource, configReader } from '../shared/jobs/live-config.ts';
 import type { Deployment, Job } from '../shared/jobs/stack.ts';
+import { configPartName } from '../shared/model/stack.ts';
 
 const logger = new Logger({ serviceName: 'tablewise' });
 
-function deployed(): Deployment {
-  // The bundler replaces this expression with the settings, which can outgrow the 4 KB of a Lambda's environment.
-  const { document, streams } = JSON.parse(process.env.TABLEWISE_SETTINGS ?? '{"document":{},"streams":[]}');
+/** With where to read the configuration, or in a simulation the configuration itself. */
+type Deployed = Deployment & { config: ConfigSource | Config };
+
+function deployed(): Deployed {
   const { STATE_TABLE = '', ADVICE_QUEUE_URL = '', RELAY_QUEUE_URL = '', TOPIC_ARN, EMAIL_TOPIC_ARN } = process.env;
-  const { STREAM_FUNCTION = '', HEAT_FUNCTION = '' } = process.env;
+  const { STREAM_FUNCTION = '', HEAT_FUNCTION = '', SLACK_PARAMETER, CENTRAL_TOPIC_ARN } = process.env;
+  const { CONFIG_PARAMETER = '', CONFIG_PARTS = '1' } = process.env;
   return {
-    config: parseConfig(document),
-    streams,
+    config: {
+      parameters: Array.from({ length: Number(CONFIG_PARTS) }, (_, i) => configPartName(CONFIG_PARAMETER, i)),
+      alerts: {
+        ...(SLACK_PARAMETER ? { slackParameter: SLACK_PARAMETER } : {}),
+        ...(CENTRAL_TOPIC_ARN ? { centralTopic: CENTRAL_TOPIC_ARN } : {}),
+      },
+      hasEmail: !!EMAIL_TOPIC_ARN,
+    },
     stateTable: STATE_TABLE,
     adviceQueueUrl: ADVICE_QUEUE_URL,
     relayQueueUrl: RELAY_QUEUE_URL,
     streamFunction: STREAM_FUNCTION,
     heatFunction: HEAT_FUNCTION,
     topicArn: TOPIC_ARN,
-    emailTopicArn: EMAIL_TOPIC_ARN,
+    emailTopicArn: EMAIL_TOPIC_ARN || undefined,
   };
 }
 
 /** What a handler takes from outside. A simulation supplies its own deployment and clock. */
 export interface Surroundings<Names extends keyof Clients> {
-  clients: Clients<Names | 'dynamodb'>;
-  deployment?: Deployment;
+  clients: Clients<Names | 'dynamodb' | 'ssm'>;
+  deployment?: Deployed;
   now?: () => number;
 }
 
 export function lambda<Names extends keyof Clients, Event, Result>(
-  { clients, deployment, now = () => Date.now() }: Surroundings<Names>,
+  { clients, deployment = deployed(), now = () => Date.now() }: Surroundings<Names>,
   run: (job: Job<Names>, event: Event) => Promise<Result>,
+  role: ConfigRole = {},
 ): MiddyfiedHandler<Event, Result, Error, Context> {
-  let settings = deployment;
-  const handle = (event: Event, context: Context): Promise<Result> => {
-    settings ??= deployed();
-    const state = { dynamodb: clients.dynamodb, name: settings.stateTable };
+  const readConfig = 'parameters' in deployment.config ? configReader(deployment.config, role) : null;
+  const handle = async (event: Event, context: Context): Promise<Result> => {
+    const state = { dynamodb: clients.dynamodb, name: deployment.stateTable };
     const nowMs = now();
     const elapsedMs = (): number => now() - nowMs;
-    return run({ ...settings, clients, state, nowMs, elapsedMs, runId: context.awsRequestId, log: logger }, event);
+    const inForce = readConfig ? await readConfig({ clients, state, nowMs }) : { config: deployment.config as Config };
+    const runId = context.awsRequestId;
+    return run({ ...deployment, ...inForce, clients, state, nowMs, elapsedMs, runId, log: logger }, event);
   };
   // Events hold item images, so they are never logged.
   return middy<Event, Result>(handle)
@@ -54,3 +67,6 @@ export function lambda<Names extends keyof Clients, Event, Result>(
       logger.error('The invocation failed', { reason: messageOf(error) });
     });
 }
+
+/** Every run begins by reading the configuration, and has the last good one if SSM is slow. */
+export const parameterClient = (): SSMClient => new SSMClient(clientSettings(2000, 2));

@@ -5,20 +5,25 @@ import { LambdaClient } from '@aws-sdk/client-lambda';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { bulkReadSettings, clientSettings } from '../shared/aws/clients.ts';
 import { survey } from '../shared/jobs/survey.ts';
-import { lambda, type Surroundings } from './runtime.ts';
+import { lambda, parameterClient, type Surroundings } from './runtime.ts';
 
 export const createHandler = (surroundings: Surroundings<'cloudWatch' | 'scaling' | 'lambda' | 'sqs'>) =>
-  lambda(surroundings, async (job, _event: unknown) => {
-    const { tables, problems } = await survey(job);
-    job.log.info('Surveyed', { tables, problems });
-    return { tables, problems };
-  });
+  lambda(
+    surroundings,
+    async (job, _event: unknown) => {
+      const { tables, problems } = await survey(job);
+      job.log.info('Surveyed', { tables, problems });
+      return { tables, problems };
+    },
+    { isKeeper: true },
+  );
 
 const settings = clientSettings(20_000, 6);
 
 export const handler = createHandler({
   clients: {
     dynamodb: new DynamoDBClient(settings),
+    ssm: parameterClient(),
     cloudWatch: new CloudWatchClient(bulkReadSettings(30_000)),
     scaling: new ApplicationAutoScalingClient(settings),
     lambda: new LambdaClient(settings),

@@ -3,34 +3,37 @@ import { CloudWatchClient } from '@aws-sdk/client-cloudwatch';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { LambdaClient } from '@aws-sdk/client-lambda';
 import { SNSClient } from '@aws-sdk/client-sns';
-import { SSMClient } from '@aws-sdk/client-ssm';
 import { clientSettings, perRegion } from '../shared/aws/clients.ts';
 import { watch } from '../shared/jobs/watch/watch.ts';
-import { lambda, type Surroundings } from './runtime.ts';
+import { lambda, parameterClient, type Surroundings } from './runtime.ts';
 
 // The stack's alarms watch these. Each costs $0.30 a month, so none has a table as a dimension.
 const metrics = new Metrics({ namespace: 'tablewise' });
 
 export const createHandler = (surroundings: Surroundings<'cloudWatch' | 'snsIn' | 'ssm' | 'lambda'>) =>
-  lambda(surroundings, async (job, _event: unknown) => {
-    const result = await watch(job);
-    job.log.info(result ? 'Watched' : 'Another run holds the lease', { ...result });
-    if (result) {
-      metrics.addMetric('UndeliveredAlerts', MetricUnit.Count, result.undelivered);
-      metrics.addMetric('BlindSpots', MetricUnit.Count, result.blindSpots);
-      metrics.publishStoredMetrics();
-    }
-    return result;
-  });
+  lambda(
+    surroundings,
+    async (job, _event: unknown) => {
+      const result = await watch(job);
+      job.log.info(result ? 'Watched' : 'Another run holds the lease', { ...result });
+      if (result) {
+        metrics.addMetric('UndeliveredAlerts', MetricUnit.Count, result.undelivered);
+        metrics.addMetric('BlindSpots', MetricUnit.Count, result.blindSpots);
+        metrics.publishStoredMetrics();
+      }
+      return result;
+    },
+    { isKeeper: true },
+  );
 
 const settings = clientSettings(4000, 3);
 
 export const handler = createHandler({
   clients: {
     dynamodb: new DynamoDBClient(settings),
+    ssm: parameterClient(),
     cloudWatch: new CloudWatchClient(settings),
     snsIn: perRegion((region) => new SNSClient({ ...settings, region })),
-    ssm: new SSMClient(settings),
     // The next run is the retry.
     lambda: new LambdaClient(clientSettings(20_000, 1)),
   },

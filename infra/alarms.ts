@@ -7,10 +7,10 @@ import {
   FUNCTIONS,
   functionId,
   localArn,
+  ownTopics,
   type Resources,
   ref,
   type StackPlan,
-  topicIds,
 } from './plan.ts';
 
 const metric = (Namespace: string, MetricName: string, Name: string, Value: unknown): object => ({
@@ -52,8 +52,8 @@ const stoppedMetrics = (heartbeat: object): object[] => [
   ),
 ];
 
-export function alarms(plan: StackPlan): Resources {
-  const topics = topicIds(plan).map(ref);
+function unnamedAlarms(plan: StackPlan): Resources {
+  const topics = ownTopics(plan);
   const relay = arnOf(functionId('relay'));
   const alarm = (AlarmDescription: string, ...parts: object[]): Resources[string] => ({
     Type: 'AWS::CloudWatch::Alarm',
@@ -83,16 +83,6 @@ export function alarms(plan: StackPlan): Resources {
   ]);
   return {
     ...Object.fromEntries(errors),
-    RelayPermission: {
-      Type: 'AWS::Lambda::Permission',
-      Properties: {
-        Action: 'lambda:InvokeFunction',
-        FunctionName: relay,
-        Principal: 'lambda.alarms.cloudwatch.amazonaws.com',
-        SourceAccount: ref('AWS::AccountId'),
-        SourceArn: localArn('cloudwatch', `alarm:${stackName(plan.stage)}-*`),
-      },
-    },
     WatchStoppedAlarm: alarm(
       'tablewise has stopped watching. No run has finished in 10 minutes, so no alert can go out.',
       { Metrics: stoppedMetrics(ofWatch('BlindSpots')), OKActions: [...topics, relay] },
@@ -130,5 +120,27 @@ export function alarms(plan: StackPlan): Resources {
       each(PERIOD_SECONDS, 'Maximum'),
       inAny(1, 1),
     ),
+  };
+}
+
+/** A generated name would begin with the stack's, which a StackSet chooses, and the relay admits alarms by name. */
+export function alarms(plan: StackPlan): Resources {
+  const prefix = `${stackName(plan.stage)}-`;
+  const named = Object.entries(unnamedAlarms(plan)).map(([id, alarm]) => [
+    id,
+    { ...alarm, Properties: { AlarmName: prefix + id, ...alarm.Properties } },
+  ]);
+  return {
+    ...Object.fromEntries(named),
+    RelayPermission: {
+      Type: 'AWS::Lambda::Permission',
+      Properties: {
+        Action: 'lambda:InvokeFunction',
+        FunctionName: arnOf(functionId('relay')),
+        Principal: 'lambda.alarms.cloudwatch.amazonaws.com',
+        SourceAccount: ref('AWS::AccountId'),
+        SourceArn: localArn('cloudwatch', `alarm:${prefix}*`),
+      },
+    },
   };
 }

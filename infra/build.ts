@@ -3,6 +3,7 @@ import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { NODE_BUNDLE } from './bundle.ts';
 import { NOTICES_FILE, thirdPartyNotices } from './notices.ts';
+import { writePortableStack } from './package.ts';
 
 const bundle = async (options: BuildOptions): Promise<Metafile['outputs'][string][]> =>
   Object.values((await build({ ...options, bundle: true, metafile: true })).metafile.outputs);
@@ -18,6 +19,7 @@ writeFileSync('dist/report-notices.txt', thirdPartyNotices(report));
 const cli = await bundle({ ...NODE_BUNDLE, entryPoints: { cli: 'cli/main.ts' }, outdir: 'dist', splitting: true });
 try {
   writeFileSync(`dist/${NOTICES_FILE}`, thirdPartyNotices([...library, ...report, ...cli]));
+  await writePortableStack('dist/stack');
 } catch (error) {
   // Otherwise the next run would take dist/ for a finished build.
   rmSync('dist', { recursive: true });

@@ -1,10 +1,10 @@
-// One role for each function. None can change a user's table or read its items, except through a listed stream.
+// One role for each function. None can change a user's table or read its items, except through a stream.
 
-import { groupBy, unique } from '../shared/base/lists.ts';
-import { destinationRights } from '../shared/destinations/configured.ts';
-import { type FunctionName, functionName } from '../shared/model/stack.ts';
+import { unique } from '../shared/base/lists.ts';
+import { configParameter, type FunctionName, functionName } from '../shared/model/stack.ts';
 import {
   ADVICE,
+  GOOD_CONFIG,
   INVENTORY,
   LATE_MARKS,
   MUTES,
@@ -17,7 +17,18 @@ import {
 } from '../shared/store/collections.ts';
 import { LEASE } from '../shared/store/lease.ts';
 import type { Collection } from '../shared/store/state-table.ts';
-import { arnOf, capitalised, FUNCTIONS, localArn, type Resources, ref, type StackPlan, topicIds } from './plan.ts';
+import {
+  arnOf,
+  FUNCTIONS,
+  localArn,
+  ownTopics,
+  present,
+  type Resources,
+  ref,
+  roleId,
+  type StackPlan,
+  type Value,
+} from './plan.ts';
 
 /** No statement at all when there is nothing to allow it on. */
 const allow = (Action: string[], Resource: unknown[], Condition?: object): object[] =>
@@ -36,19 +47,37 @@ const readMetrics = allow(['cloudwatch:GetMetricData'], ['*']);
 const consume = (queue: string): object[] =>
   allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], [arnOf(queue)]);
 const reportFailure = allow(['sqs:SendMessage'], [arnOf('FailureQueue')]);
+const listMappings = allow(['lambda:ListEventSourceMappings'], ['*']);
+const keepConfig = onState(['PutItem'], [GOOD_CONFIG]);
+const readConfig = ({ stage }: StackPlan): object[] => [
+  ...allow(['ssm:GetParameters'], [localArn('ssm', `parameter${configParameter(stage)}*`)]),
+  ...onState(['GetItem'], [GOOD_CONFIG]),
+];
 
-function streamStatements({ streams, region }: StackPlan): object[] {
-  const arns = streams.map(({ arn }) => arn);
-  const throughDynamoDb = { StringEquals: { 'kms:ViaService': `dynamodb.${region}.amazonaws.com` } };
+function readable({ streams, streamTables }: StackPlan): Record<'streams' | 'tables' | 'keys', Value[]> {
+  if (streamTables)
+    return {
+      streams: [localArn('dynamodb', `table/${streamTables}/stream/*`)],
+      tables: [localArn('dynamodb', `table/${streamTables}`)],
+      // A table's key can be in another account.
+      keys: [localArn('kms', 'key/*', '*')],
+    };
+  return {
+    streams: streams.map(({ arn }) => arn),
+    tables: streams.map(({ arn }) => arn.split('/stream/')[0]),
+    keys: unique(streams.flatMap(({ kmsKey }) => kmsKey ?? [])),
+  };
+}
+
+function streamStatements(plan: StackPlan): object[] {
+  const { streams, tables, keys } = readable(plan);
+  const dynamoDb = { 'Fn::Join': ['.', ['dynamodb', ref('AWS::Region'), 'amazonaws.com']] };
   return [
-    ...allow(['dynamodb:DescribeStream', 'dynamodb:GetRecords', 'dynamodb:GetShardIterator'], arns),
+    ...allow(['dynamodb:DescribeStream', 'dynamodb:GetRecords', 'dynamodb:GetShardIterator'], streams),
     // Lambda asks for this when it creates a mapping, and it takes no resource.
-    ...allow(['dynamodb:ListStreams'], arns.length > 0 ? ['*'] : []),
-    ...allow(
-      ['dynamodb:DescribeTable'],
-      arns.map((arn) => arn.split('/stream/')[0]),
-    ),
-    ...allow(['kms:Decrypt'], unique(streams.flatMap(({ kmsKey }) => kmsKey ?? [])), throughDynamoDb),
+    ...allow(['dynamodb:ListStreams'], streams.length > 0 ? ['*'] : []),
+    ...allow(['dynamodb:DescribeTable'], tables),
+    ...allow(['kms:Decrypt'], keys, { StringEquals: { 'kms:ViaService': dynamoDb } }),
     ...onState(['Query'], [SUMMARIES]),
     ...onState(['GetItem'], [SECRET, INVENTORY]),
     ...onState(['PutItem'], [SUMMARIES, LATE_MARKS, SECRET]),
@@ -56,19 +85,14 @@ function streamStatements({ streams, region }: StackPlan): object[] {
   ];
 }
 
-const sendingStatements = (plan: StackPlan): object[] => [
-  ...allow(['sns:Publish'], topicIds(plan).map(ref)),
-  ...[...groupBy(destinationRights(plan.config), ({ actions }) => `${actions}`).values()].flatMap((rights) =>
-    allow(
-      rights[0].actions,
-      rights.map(({ resource }) =>
-        typeof resource === 'string' ? resource : localArn(resource.service, resource.name),
-      ),
-    ),
+const sendingStatements = (plan: StackPlan): Value[] => [
+  ...allow(['sns:Publish'], ownTopics(plan)),
+  ...plan.destinationRights.map(({ value: { actions, resources }, condition }) =>
+    present({ value: { Effect: 'Allow', Action: actions, Resource: resources }, condition }),
   ),
 ];
 
-const watchStatements = (plan: StackPlan): object[] => [
+const watchStatements = (plan: StackPlan): Value[] => [
   ...readMetrics,
   ...allow(
     ['cloudwatch:GetInsightRuleReport'],
@@ -78,21 +102,21 @@ const watchStatements = (plan: StackPlan): object[] => [
   ...onState(['GetItem', 'Query'], [INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN, SECRET]),
   ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE, SECRET]),
   ...allow(['lambda:InvokeFunction'], [localArn('lambda', `function:${functionName(plan.stage, 'heat')}`)]),
+  ...listMappings,
+  ...keepConfig,
   ...sendingStatements(plan),
 ];
 
-const surveyStatements = ({ config, streams }: StackPlan): object[] => [
+const surveyStatements = (): object[] => [
   ...readMetrics,
   ...allow(['dynamodb:ListTables'], ['*']),
-  ...allow(
-    ['dynamodb:DescribeTable', ...(Object.keys(config.tables.tags).length > 0 ? ['dynamodb:ListTagsOfResource'] : [])],
-    [EVERY_TABLE],
-  ),
+  ...allow(['dynamodb:DescribeTable', 'dynamodb:ListTagsOfResource'], [EVERY_TABLE]),
   ...allow(
     ['ScalableTargets', 'ScalingPolicies', 'ScheduledActions'].map((what) => `application-autoscaling:Describe${what}`),
     ['*'],
   ),
-  ...allow(['lambda:ListEventSourceMappings'], streams.length > 0 ? ['*'] : []),
+  ...listMappings,
+  ...keepConfig,
   ...onState(['Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN]),
   ...onState(['DeleteItem'], [ADVICE]),
   ...allow(['sqs:SendMessage'], [arnOf('AdviceQueue')]),
@@ -106,13 +130,13 @@ const adviseStatements = (): object[] => [
   ...consume('AdviceQueue'),
 ];
 
-const relayStatements = (plan: StackPlan): object[] => [
+const relayStatements = (plan: StackPlan): Value[] => [
   ...sendingStatements(plan),
   ...allow(['sqs:SendMessage'], [arnOf('RelayQueue')]),
   ...consume('RelayQueue'),
 ];
 
-const STATEMENTS: Record<FunctionName, (plan: StackPlan) => object[]> = {
+const STATEMENTS: Record<FunctionName, (plan: StackPlan) => Value[]> = {
   stream: streamStatements,
   heat: () => onState(['Query'], [SUMMARIES, LATE_MARKS]),
   watch: watchStatements,
@@ -132,14 +156,18 @@ export function roles(plan: StackPlan): Resources {
       Type: 'AWS::IAM::Role',
       Properties: {
         AssumeRolePolicyDocument: { Version: '2012-10-17', Statement: [trust] },
+        PermissionsBoundary: plan.permissionsBoundary && present(plan.permissionsBoundary),
         Policies: [
           {
             PolicyName: name,
-            PolicyDocument: { Version: '2012-10-17', Statement: [...STATEMENTS[name](plan), ...logs] },
+            PolicyDocument: {
+              Version: '2012-10-17',
+              Statement: [...STATEMENTS[name](plan), ...readConfig(plan), ...logs],
+            },
           },
         ],
       },
     };
   };
-  return Object.fromEntries(FUNCTIONS.map((name) => [`${capitalised(name)}Role`, role(name)]));
+  return Object.fromEntries(FUNCTIONS.map((name) => [roleId(name), role(name)]));
 }

@@ -1,36 +1,47 @@
-import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { DescribeStacksCommand, type Stack } from '@aws-sdk/client-cloudformation';
+import { allPages } from '../../shared/aws/clients.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import type { StackTopics } from '../../shared/destinations/configured.ts';
-import { stackName } from '../../shared/model/stack.ts';
+import { stackName, stateTableName } from '../../shared/model/stack.ts';
 import type { StateTable } from '../../shared/store/state-table.ts';
 import type { Session } from './session.ts';
 
 export interface DeployedStack extends StackTopics {
   state: StateTable;
   slackParameter?: string;
+  centralTopic?: string;
+}
+
+const outputOf = ({ Outputs = [] }: Stack, name: string): string | undefined =>
+  Outputs.find(({ OutputKey }) => OutputKey === name)?.OutputValue;
+
+/** A StackSet or a pipeline names the stack as it likes, so one with another name is known by its state table. */
+async function candidates({ clients: { cloudFormation } }: Session, stage: string): Promise<Stack[]> {
+  try {
+    return (await cloudFormation.send(new DescribeStacksCommand({ StackName: stackName(stage) }))).Stacks ?? [];
+  } catch (error) {
+    // CloudFormation has no error name of its own for this.
+    if (!messageOf(error).includes('does not exist')) throw error;
+    return allPages(
+      (NextToken?: string) => cloudFormation.send(new DescribeStacksCommand({ NextToken })),
+      (page) => page.NextToken,
+      (page) => page.Stacks,
+    );
+  }
 }
 
 /** Null when there is no such stack. */
-export async function findStack({ clients }: Session, stage: string): Promise<DeployedStack | null> {
-  try {
-    const { Stacks = [] } = await clients.cloudFormation.send(
-      new DescribeStacksCommand({ StackName: stackName(stage) }),
-    );
-    const output = (name: string): string | undefined =>
-      Stacks[0]?.Outputs?.find(({ OutputKey }) => OutputKey === name)?.OutputValue;
-    const name = output('StateTableName');
-    if (!name) return null;
-    return {
-      state: { dynamodb: clients.dynamodb, name },
-      topicArn: output('TopicArn'),
-      emailTopicArn: output('EmailTopicArn'),
-      slackParameter: output('SlackParameter'),
-    };
-  } catch (error) {
-    // CloudFormation has no error name of its own for this.
-    if (messageOf(error).includes('does not exist')) return null;
-    throw error;
-  }
+export async function findStack(session: Session, stage: string): Promise<DeployedStack | null> {
+  const name = stateTableName(stage);
+  const stack = (await candidates(session, stage)).find((one) => outputOf(one, 'StateTableName') === name);
+  if (!stack) return null;
+  return {
+    state: { dynamodb: session.clients.dynamodb, name },
+    topicArn: outputOf(stack, 'TopicArn'),
+    emailTopicArn: outputOf(stack, 'EmailTopicArn'),
+    slackParameter: outputOf(stack, 'SlackParameter'),
+    centralTopic: outputOf(stack, 'CentralTopicArn'),
+  };
 }
 
 export async function requireStack(session: Session, stage: string): Promise<DeployedStack> {

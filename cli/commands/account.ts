@@ -70,6 +70,17 @@ export function addAccountCommands(program: Command): void {
     .option('--force', 'replace the file if it exists')
     .action(async (flags) => (await import('./init.ts')).run(flags));
 
+  add(
+    'package',
+    'write a CloudFormation template and zips that suit any account, Region and configuration',
+    '--out build/',
+    '--out build/ --parameters parameters.json',
+  )
+    .option('--out <folder>', 'where to write', 'tablewise-stack')
+    .option('--parameters <file>', "also write the configuration as the template's parameters")
+    .addOption(configOption())
+    .action(async (flags) => (await import('./package.ts')).run(flags));
+
   withStackOptions(
     add(
       'status',

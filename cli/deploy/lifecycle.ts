@@ -2,7 +2,6 @@
 
 import { InvokeCommand, UpdateEventSourceMappingCommand } from '@aws-sdk/client-lambda';
 import { GetParameterCommand, PutParameterCommand } from '@aws-sdk/client-ssm';
-import { bundleFunctions, runServerless } from '../../infra/package.ts';
 import { hasName } from '../../shared/aws/clients.ts';
 import { listMappings } from '../../shared/aws/mappings.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
@@ -19,6 +18,7 @@ import { openSession, type Session } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { print, verbatim, warn } from '../terminal/output.ts';
+import { runServerless } from './serverless.ts';
 import { resolveStreams } from './streams.ts';
 
 export interface LifecycleFlags extends StackFlags {
@@ -35,8 +35,7 @@ export async function packageStack(flags: LifecycleFlags): Promise<void> {
   const { session, document, config } = await begin(flags);
   const streams = await resolveStreams(session, config, { ...flags, trustsArns: true });
   const plan = { stage: flags.stage, region: session.region, document, config, streams };
-  await bundleFunctions(plan);
-  runServerless('package', plan, flags.profile);
+  await runServerless('package', plan, flags.profile);
 }
 
 const defaultSlackParameter = (stage: string): string => `/tablewise/${stage}/slack-webhook`;
@@ -70,7 +69,7 @@ async function settleSlack(session: Session, config: Config, stage: string): Pro
     const remedy =
       needed === Name
         ? 'Deploy with TABLEWISE_SLACK_WEBHOOK set'
-        : 'Create it as a SecureString that holds the webhook address';
+        : 'Create it as a SecureString that holds the webhook address or the PagerDuty key';
     throw new InputError(`alerts: the SSM parameter ${needed} does not exist. ${remedy}.`);
   }
   return (await parameterExists(session, Name)) ? Name : undefined;
@@ -85,16 +84,15 @@ export async function deployStack(flags: LifecycleFlags): Promise<void> {
   const slackParameter = await settleSlack(session, asWritten, stage);
   const document = { ...(written as object), alerts: { ...(written as { alerts?: object }).alerts, slackParameter } };
   const plan = { stage, region: session.region, document, config: parseConfig(document), streams };
-  await bundleFunctions(plan);
-  runServerless('deploy', plan, flags.profile);
+  await runServerless('deploy', plan, flags.profile);
 
   const firstSurvey = new InvokeCommand({ FunctionName: functionName(stage, 'survey'), InvocationType: 'Event' });
   await session.clients.lambda
     .send(firstSurvey)
     .catch((error) => warn(`The survey could not be started now, and will run within the hour. ${messageOf(error)}`));
   const { topicArn } = await requireStack(session, stage);
-  const { email, destinations } = plan.config.alerts;
-  const isHeard = slackParameter || email.length > 0 || Object.keys(destinations).length > 0;
+  const { email, centralTopic, destinations } = plan.config.alerts;
+  const isHeard = slackParameter || centralTopic || email.length > 0 || Object.keys(destinations).length > 0;
   print([
     `${stackName(stage)} is deployed in ${session.region}, and reads ${plural(streams.length, 'stream')}.`,
     `Alerts go to ${topicArn}${slackParameter ? ' and to Slack' : ''}.`,
@@ -112,7 +110,7 @@ export async function removeStack(flags: LifecycleFlags): Promise<void> {
   const { stage } = flags;
   const { session, document, config } = await begin(flags);
   const stack = await findStack(session, stage);
-  runServerless('remove', { stage, region: session.region, document, config, streams: [] }, flags.profile);
+  await runServerless('remove', { stage, region: session.region, document, config, streams: [] }, flags.profile);
   const left: string[] = [];
   for (const name of unique([stack?.slackParameter ?? defaultSlackParameter(stage), ...secretParameters(config)])) {
     if (await parameterExists(session, name)) left.push(name);
@@ -120,7 +118,7 @@ export async function removeStack(flags: LifecycleFlags): Promise<void> {
   print([
     `${stackName(stage)} is removed. Your tables and their streams are as they were. Its two CloudWatch metrics expire by themselves, at no cost.`,
     left.length > 0
-      ? 'These SSM parameters hold Slack addresses and were left. To delete them:'
+      ? 'These SSM parameters hold Slack addresses or PagerDuty keys, and were left. To delete them:'
       : 'Nothing else was left.',
     ...left.map((name) =>
       verbatim(`  ${shellCommand('aws', 'ssm', 'delete-parameter', '--name', name, '--region', session.region)}`),

@@ -1,6 +1,7 @@
 // Turns the `streams` of tablewise.yml into the ARNs that the stack will read. It never enables a stream.
 
 import type { PlannedStream } from '../../infra/plan.ts';
+import { fitInOneRole } from '../../infra/serverless.ts';
 import { describeTable } from '../../shared/aws/tables.ts';
 import { InputError } from '../../shared/base/errors.ts';
 import type { Config } from '../../shared/config/schema.ts';
@@ -10,9 +11,6 @@ import { tableOfArn } from '../../shared/model/table.ts';
 import type { Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
 import { warn } from '../terminal/output.ts';
-
-// A role's inline policy holds 10,240 characters, and each stream adds two ARNs to it.
-const MAX_ARN_CHARACTERS = 8500;
 
 export interface StreamOptions {
   stage: string;
@@ -66,13 +64,9 @@ export async function resolveStreams(
     if (stream) streams.set(stream.table, stream);
   }
   const planned = [...streams.values()];
-  if (
-    JSON.stringify(planned.map(({ arn, kmsKey }) => [arn, arn.split('/stream/')[0], kmsKey])).length >
-    MAX_ARN_CHARACTERS
-  ) {
-    throw new InputError(
-      `streams: ${planned.length} streams are more than one IAM role can list. Split them between two deployments with --stage.`,
+  if (!config.allowAttachedStreams && !fitInOneRole(planned))
+    warn(
+      `${planned.length} streams are more than an IAM role can list, so the stream function's role allows every stream in this account and Region. It reads only those that are attached.`,
     );
-  }
   return planned;
 }

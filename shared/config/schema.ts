@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { InputError, parseWith } from '../base/errors.ts';
 import { awsTimeMs, MINUTE_MS } from '../base/time.ts';
 import { destination } from '../destinations/schema.ts';
+import { sns as topicArn } from '../destinations/sns/schema.ts';
 import { advice, adviceOverrides, prices } from './advice.ts';
 import { kmsKey, matching, parameterName } from './aws-names.ts';
 import {
@@ -88,6 +89,7 @@ const alerts = optionalSection({
   email: listOf(z.email('write an email address')),
   slackParameter: parameterName.optional(),
   slackKmsKey: kmsKey,
+  centralTopic: topicArn.optional(),
   destinations: mapOf(destination),
   routes: listOf(
     section({
@@ -103,14 +105,16 @@ const alerts = optionalSection({
   // From this many tables at once, a shared cause is likelier than a coincidence.
   stormTables: wholeFrom(2, 2500).default(4),
   digest: z.boolean().default(true),
-}).superRefine(({ routes, destinations, slackParameter, email }, context) => {
+}).superRefine(({ routes, destinations, slackParameter, centralTopic, email }, context) => {
   const names = [
     'sns',
     ...(email.length > 0 ? ['email'] : []),
     ...(slackParameter ? ['slack'] : []),
+    ...(centralTopic ? ['central'] : []),
     ...Object.keys(destinations),
   ];
-  for (const name of ['sns', 'email', 'slack'].filter((builtIn) => Object.hasOwn(destinations, builtIn))) {
+  const reserved = ['sns', 'email', 'slack', ...(centralTopic ? ['central'] : [])];
+  for (const name of reserved.filter((builtIn) => Object.hasOwn(destinations, builtIn))) {
     context.addIssue({
       code: 'custom',
       path: ['destinations', name],
@@ -129,10 +133,14 @@ const alerts = optionalSection({
   }
 });
 
+export const LOG_RETENTION_DAYS = [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365];
+
 const configSchema = section({
   region: matching(/^[a-z]+(-[a-z]+)+-\d$/, 'write a Region such as us-east-1').optional(),
   tables: optionalSection({ include: tablePatterns, exclude: listOf(tablePattern), tags: mapOf(word) }),
   streams: listOf(stream),
+  // Off unless asked for, since it lets the stream function's role read every stream.
+  allowAttachedStreams: z.boolean().default(false),
   thresholds,
   redactKeys: z.boolean().default(false),
   overrides: listOf(
@@ -148,7 +156,8 @@ const configSchema = section({
   advice,
   prices,
   polling: z.enum(['auto', 'direct', 'insights']).default('auto'),
-  logRetentionDays: z.literal([1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365]).default(14),
+  logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(14),
+  permissionsBoundary: matching(/^arn:[\w-]+:iam::\w+:policy\/[\w+=,.@/-]+$/, "write the policy's ARN").optional(),
 }).superRefine((config, context) => {
   const layers = [
     { path: [], own: {} },

@@ -22,12 +22,15 @@ export interface Destinations {
 
 function entriesOf({ alerts }: Config): { name: string; kind: DestinationKind; address: string; kmsKey?: string }[] {
   const builtIn = { slack: alerts.slackParameter, kmsKey: alerts.slackKmsKey };
-  return Object.entries<Config['alerts']['destinations'][string]>({ slack: builtIn, ...alerts.destinations }).flatMap(
-    ([name, entry]) =>
-      KIND_NAMES.flatMap((key) => {
-        const address = entry[key];
-        return address ? [{ name, kind: KINDS[key], address, kmsKey: entry.kmsKey }] : [];
-      }),
+  return Object.entries<Config['alerts']['destinations'][string]>({
+    slack: builtIn,
+    central: { sns: alerts.centralTopic },
+    ...alerts.destinations,
+  }).flatMap(([name, entry]) =>
+    KIND_NAMES.flatMap((key) => {
+      const address = entry[key];
+      return address ? [{ name, kind: KINDS[key], address, kmsKey: entry.kmsKey }] : [];
+    }),
   );
 }
 

@@ -7,6 +7,8 @@ import type { TableInfo } from '../model/table.ts';
 /** What Lambda says of the mapping that feeds the stream function. */
 export interface MappingState {
   isPaused: boolean;
+  /** Whether it has the one-minute tumbling window that the stream function relies on. */
+  hasWindow: boolean;
   problem: string | null;
 }
 
@@ -27,15 +29,17 @@ export function streamFindings(
   if (!info.stream)
     return blind(
       'Its stream was disabled',
-      'Enable the stream and deploy again, or take the table out of "streams" in tablewise.yml.',
+      'Enable the stream and attach it again. Or remove its mapping, from "streams" in tablewise.yml or the code that made it.',
     );
   if (info.stream.arn !== listedArn)
     return blind(
       'Its stream was replaced',
-      'Deploy again, to read the new stream. If tablewise.yml lists an ARN, update it first.',
+      'Deploy whatever attached it again, to read the new stream. If an ARN is listed there, update it first.',
     );
   if (mapping?.isPaused)
-    return blind('Reading of its stream is paused', 'Start it again with "npm run resume".', 'info');
+    return blind('Reading of its stream is paused', 'Enable its mapping, or run "npm run resume".', 'info');
+  if (mapping && !mapping.hasWindow)
+    return blind('Its stream is attached wrongly', 'Set TumblingWindowInSeconds to 60 on its event source mapping.');
   if (mapping?.problem)
     return blind(
       'Lambda cannot read its stream',

@@ -19,13 +19,14 @@ const TAG_CALL_GAP_MS = 120;
 
 export const streamedTableName = ({ source }: Config['streams'][0]): string => tableOfArn(source)?.name ?? source;
 
-/** The tables that the configuration selects. One whose stream is listed is always among them. */
+/** The tables that the configuration selects. One whose stream is listed or `attached` is always among them. */
 export async function discoverTables(
   clients: Clients<'dynamodb'>,
   config: Config,
   isWanted: (name: string) => boolean = () => true,
+  attached: Iterable<string> = [],
 ): Promise<Discovered> {
-  const streamed = new Set(config.streams.map(streamedTableName));
+  const streamed = new Set([...config.streams.map(streamedTableName), ...attached]);
   const names = (await listTables(clients)).filter(
     (name) => !isStateTable(name) && isWanted(name) && (streamed.has(name) || isNameSelected(config, name)),
   );

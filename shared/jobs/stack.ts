@@ -1,17 +1,10 @@
 import type { Clients } from '../aws/clients.ts';
-import type { Config } from '../config/schema.ts';
 import type { StackTopics } from '../destinations/configured.ts';
 import type { StateTable } from '../store/state-table.ts';
-
-export interface ListedStream {
-  table: string;
-  arn: string;
-}
+import type { InForce } from './live-config.ts';
 
 /** What deployment settled. */
 export interface Deployment extends StackTopics {
-  config: Config;
-  streams: ListedStream[];
   stateTable: string;
   adviceQueueUrl: string;
   relayQueueUrl: string;
@@ -26,7 +19,7 @@ export interface Log {
 }
 
 /** All that a job of the deployed stack works with. */
-export interface Job<Names extends keyof Clients> extends Deployment {
+export interface Job<Names extends keyof Clients> extends Deployment, InForce {
   clients: Clients<Names | 'dynamodb'>;
   state: StateTable;
   /** When the invocation began. */

@@ -3,7 +3,7 @@
 import pMap from 'p-map';
 import { knownSwitches } from '../advice/verdict.ts';
 import { readSeries } from '../aws/cloudwatch.ts';
-import { listMappings, mappingState } from '../aws/mappings.ts';
+import { type Attached, attachedStreams } from '../aws/mappings.ts';
 import { queueTables } from '../aws/queue.ts';
 import { describeScaling } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
@@ -11,7 +11,7 @@ import { groupBy } from '../base/lists.ts';
 import { DAY_MS, floorTo, MINUTE_MS, type Span } from '../base/time.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { parseScaling } from '../descriptions/scaling.ts';
-import { type MappingState, streamFindings, unknownFinding } from '../diagnosis/blind-spots.ts';
+import { streamFindings, unknownFinding } from '../diagnosis/blind-spots.ts';
 import { findMismatches } from '../diagnosis/mismatches.ts';
 import { throttlesOf } from '../diagnosis/throttles.ts';
 import { type ModeSwitch, SWITCH_WINDOW_MS } from '../formulas/switch-rule.ts';
@@ -23,7 +23,7 @@ import type { TableInfo } from '../model/table.ts';
 import { blankEntry, type InventoryEntry, SURVEY_SPAN_MS, type SurveyRun } from '../monitor/fleet.ts';
 import { ADVICE, INVENTORY, LATEST, SURVEY_RUN } from '../store/collections.ts';
 import { list, put, remove } from '../store/state-table.ts';
-import { discoverTables } from './discover.ts';
+import { discoverTables, streamedTableName } from './discover.ts';
 import type { Job } from './stack.ts';
 
 type SurveyJob = Job<'cloudWatch' | 'scaling' | 'lambda' | 'sqs'>;
@@ -51,7 +51,7 @@ interface Gathered {
   span: Span;
   metrics: Map<string, TableMetrics>;
   scaling: Map<string, ScalingTarget[]> | null;
-  mappings: Map<string, MappingState> | null;
+  attached: Attached | null;
 }
 
 /**
@@ -91,14 +91,14 @@ function entryOf(
   const scaling = gathered.scaling ? (gathered.scaling.get(name) ?? []) : (previous?.scaling ?? null);
   const switches = switchesOf(info, previous, nowMs);
   const failure = metrics.find((series) => series.failure)?.failure;
-  const listed = job.streams.find(({ table }) => table === name);
+  const mapping = gathered.attached?.byTable.get(name);
   // What could not be looked at this time is not known to have ended.
   const carried = (kind: FindingKind): Finding[] => previous?.findings.filter((finding) => finding.kind === kind) ?? [];
-  const ofStream = listed ? streamFindings(info, listed.arn, gathered.mappings?.get(listed.arn), span) : [];
+  const ofStream = mapping ? streamFindings(info, mapping.arn, mapping, span) : [];
   const findings = worstPerSubject([
     ...mismatchesOf(job, { info, scaling, switches }, metrics, span),
     ...(failure ? [...carried('near-limit'), blindTo(name, failure, previous, span)] : []),
-    ...(listed && !gathered.mappings ? carried('stream-blind') : []),
+    ...(gathered.attached ? [] : carried('stream-blind')),
     ...ofStream,
   ]);
   return {
@@ -115,27 +115,20 @@ async function gather(
   job: SurveyJob,
   tables: TableInfo[],
   attempt: <T>(what: string, action: Promise<T>) => Promise<T | null>,
-): Promise<Gathered> {
+): Promise<Omit<Gathered, 'attached'>> {
   const untilMs = floorTo(job.nowMs, MINUTE_MS);
   const span = { fromMs: untilMs - SURVEY_SPAN_MS, untilMs };
   const metricNames = OPERATIONS.flatMap((operation) => [consumedMetric(operation), throttleMetric(operation)]);
   const queries = tables.flatMap(({ name, resources }) =>
     resources.flatMap(({ index }) => metricNames.map((metric) => ({ table: name, index, metric }))),
   );
-  const [metrics, scaling, mappings] = await Promise.all([
+  const [metrics, scaling] = await Promise.all([
     readSeries(job.clients.cloudWatch, queries, span),
     attempt('Auto scaling could not be read', describeScaling(job.clients)),
-    job.streams.length > 0
-      ? attempt(
-          'The stream mappings could not be read',
-          listMappings(job.clients, { FunctionName: job.streamFunction }),
-        )
-      : null,
   ]);
-  const states = mappings && new Map(mappings.map((mapping) => [mapping.EventSourceArn ?? '', mappingState(mapping)]));
   const targets =
     scaling && groupBy(parseScaling([{ source: 'Application Auto Scaling', reply: scaling }]), ({ table }) => table);
-  return { span, metrics, scaling: targets, mappings: states };
+  return { span, metrics, scaling: targets };
 }
 
 function throttledLines(
@@ -157,6 +150,20 @@ function throttledLines(
   });
 }
 
+function attachmentProblems({ config }: SurveyJob, { byTable, strangers }: Attached, all: InventoryEntry[]): string[] {
+  const infos = new Map(all.map(({ name, info }) => [name, info]));
+  return [
+    ...[...byTable.keys()]
+      .filter((table) => !infos.has(table))
+      .map((table) => `The stream of ${table} is attached, but the table is gone.`),
+    ...config.streams
+      .map(streamedTableName)
+      .filter((table) => infos.get(table)?.stream && !byTable.has(table))
+      .map((table) => `The stream of ${table} is listed but not attached, so its hot keys go unseen.`),
+    ...strangers.map((arn) => `${arn} is attached, but only the streams of this account's own tables can be judged.`),
+  ];
+}
+
 export async function survey(job: SurveyJob): Promise<SurveyRun> {
   const { state, nowMs } = job;
   const problems: string[] = [];
@@ -165,13 +172,16 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
       problems.push(`${what}: ${messageOf(error)}`);
       return null;
     });
-  const [{ bodies: stored, unreadable }, { tables, failures }] = await Promise.all([
+  const [{ bodies: stored, unreadable }, attached] = await Promise.all([
     list(state, INVENTORY),
-    discoverTables(job.clients, job.config),
+    attempt('The stream mappings could not be read', attachedStreams(job.clients, job.streamFunction)),
   ]);
   const previous = new Map(stored.map((entry) => [entry.name, entry]));
+  // Without the mappings, any table with a stream may be here only because that is attached.
+  const streamed = attached?.byTable.keys() ?? stored.filter(({ info }) => info?.stream).map(({ name }) => name);
+  const { tables, failures } = await discoverTables(job.clients, job.config, undefined, streamed);
   const infos = tables.map(({ info }) => info);
-  const gathered = await gather(job, infos, attempt);
+  const gathered = { ...(await gather(job, infos, attempt)), attached };
   const entries = [
     ...infos.map((info) => entryOf(job, info, previous.get(info.name), gathered)),
     ...failures.map(({ name, reason }): InventoryEntry => {
@@ -216,11 +226,7 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
     { concurrency: 10 },
   );
 
-  problems.push(
-    ...job.streams
-      .filter(({ table }) => !names.has(table))
-      .map(({ table }) => `The stream of ${table} is listed, but the table is gone.`),
-  );
+  if (attached) problems.push(...attachmentProblems(job, attached, entries));
   const run = {
     atMs: nowMs,
     tables: entries.length,

@@ -3,8 +3,11 @@
 export const stackName = (stage: string): string => `tablewise-${stage}`;
 export const functionName = (stage: string, name: string): string => `${stackName(stage)}-${name}`;
 export const stateTableName = (stage: string): string => `${stackName(stage)}-state`;
+/** A configuration that is too long for one SSM parameter goes on in NAME-2, NAME-3 and so on. */
+export const configPartName = (first: string, part: number): string => (part === 0 ? first : `${first}-${part + 1}`);
+export const configParameter = (stage: string, part = 0): string => configPartName(`/tablewise/${stage}/config`, part);
 export const isStateTable = (name: string): boolean => /^tablewise-.+-state$/.test(name);
 
-/** As in serverless.yml. The lease, the late marks and the alarms all rely on them. */
+/** The lease, the late marks and the alarms all rely on them. */
 export const TIMEOUT_SECONDS = { stream: 30, heat: 30, watch: 55, survey: 900, advise: 300, relay: 30 } as const;
 export type FunctionName = keyof typeof TIMEOUT_SECONDS;

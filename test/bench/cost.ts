@@ -1,9 +1,8 @@
 // Runs the handlers through a simulated day, counts the requests that they make, and prices a month of them.
 import assert from 'node:assert';
-import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { parse } from 'yaml';
-import { BATCHING_WINDOW_SECONDS, stackValues } from '../../infra/resources.ts';
+import { MEMORY_MB, STREAM_MAPPING } from '../../infra/functions.ts';
+import { serverlessValues } from '../../infra/serverless.ts';
 import { sum } from '../../shared/base/lists.ts';
 import { estimateRunningCost, RUNNING_PRICES_USD as USD } from '../../shared/monitor/running-cost.ts';
 import { createAccount } from '../support/account.ts';
@@ -12,12 +11,7 @@ import { createStack, during, interceptSlack, throttle, windowEvent } from '../s
 import { check, show } from './measure.ts';
 
 const DAYS_A_MONTH = 730 / 24;
-const MEMORY_MB = Object.fromEntries(
-  Object.entries(parse(readFileSync('serverless.yml', 'utf8')).functions).map(([name, { memorySize }]) => [
-    name,
-    memorySize,
-  ]),
-);
+const BATCHING_WINDOW_SECONDS = STREAM_MAPPING.MaximumBatchingWindowInSeconds;
 
 // Assumed, since only AWS could show them.
 const CALL_MS = 30;
@@ -119,7 +113,11 @@ async function simulateDay(scenario) {
   }
   assert.equal(stack.alerts().filter(({ reason }) => reason === 'opened').length, throttlers);
   assert.deepEqual([stack.stored('advice').length, stack.stored('heat').length], [tables, shards * 1440]);
-  return { account, usage, resources: stackValues({ stage: 'prod', ...stack.deployment }).resources.Resources };
+  return {
+    account,
+    usage,
+    resources: serverlessValues({ stage: 'prod', document: {}, streams: [], ...stack.deployment }).resources.Resources,
+  };
 }
 
 function priced({ account: { billed, cloudWatch }, usage, resources }) {

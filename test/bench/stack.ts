@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { bundleFunctions } from '../../infra/package.ts';
+import { writeBundles } from '../../infra/package.ts';
 import { createAccount } from '../support/account.ts';
 import { description, gsi, MINUTE, range, START_MS } from '../support/builders.ts';
 import { createStack, during, interceptSlack, throttle, windowEvent } from '../support/stack.ts';
@@ -18,7 +18,7 @@ const HANDLE_BATCHES = `
   import { readFileSync } from 'node:fs';
   import { createServer } from 'node:http';
   const [bundle, ...batches] = process.argv.slice(1);
-  const server = createServer((request, response) => request.resume().on('end', () => response.end(${JSON.stringify(JSON.stringify({ ...TABLE, Items: [] }))})));
+  const server = createServer((request, response) => request.resume().on('end', () => response.end(${JSON.stringify(JSON.stringify({ ...TABLE, Items: [], Parameters: [{ Name: 'config', Value: '{}' }] }))})));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   process.env.AWS_ENDPOINT_URL = 'http://127.0.0.1:' + server.address().port;
   const { handler } = await import(bundle);
@@ -29,7 +29,7 @@ const HANDLE_BATCHES = `
 
 const benchBatch = () =>
   inScratch(async (path) => {
-    await bundleFunctions({ document: {}, streams: [] }, path('functions'));
+    await writeBundles();
     const size = Math.floor(BATCH_BYTES / (orderLine(50_000, 1000).length + 1));
     const batches = range(10, (batch) => {
       const records = range(size, (i) => JSON.parse(orderLine(batch * size + i, 1000)));
@@ -43,10 +43,10 @@ const benchBatch = () =>
         '--input-type=module',
         '-e',
         HANDLE_BATCHES,
-        pathToFileURL(path('functions/stream.mjs')).href,
+        pathToFileURL('.build/functions/stream.mjs').href,
         ...batches,
       ],
-      { STATE_TABLE: 'state' },
+      { STATE_TABLE: 'state', CONFIG_PARAMETER: 'config' },
     );
     assert.ok(Number(run.stdout) > 1000);
     check('ten 6 MB batches in a row, memory', run.megabytes, 'at most', 256, ' MB');

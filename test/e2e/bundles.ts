@@ -15,11 +15,18 @@ const CALL_HANDLER = `
   console.log('RESULT', JSON.stringify((await handler(event, context)) ?? null));`;
 
 /** `changed` replaces parts of the environment that was deployed. */
-export async function runBundles(clients, changed = {}) {
+export async function runBundles(clients, changed = {}, folder = '.build/functions') {
   const functions = { logs: '' };
   let latestMinutes = 0;
-  // Stands in for Lambda's API when one function calls another.
-  const lambda = await serve(async ({ url, body }, response) => {
+  // Stands in for Lambda's API when one function calls another, and passes the listing of mappings on to moto.
+  const lambda = await serve(async ({ url, body, headers }, response) => {
+    if (!url.includes('/invocations')) {
+      const reply = await fetch(process.env.AWS_ENDPOINT_URL + url, {
+        headers: { authorization: headers.authorization },
+      });
+      response.writeHead(reply.status).end(await reply.text());
+      return;
+    }
     const name = /-(\w+)\/invocations/.exec(url)[1];
     await functions.invoke(name, JSON.parse(body), latestMinutes).then(
       (reply) => response.end(JSON.stringify(reply)),
@@ -34,7 +41,7 @@ export async function runBundles(clients, changed = {}) {
     const { Environment } = await clients.lambda.send(
       new GetFunctionConfigurationCommand({ FunctionName: `tablewise-prod-${name}` }),
     );
-    const bundle = pathToFileURL(resolve(`.build/functions/${name}.mjs`));
+    const bundle = pathToFileURL(resolve(folder, `${name}.mjs`));
     const input = JSON.stringify({ bundle, event, context: lambdaContext(), shiftMs: minutes * MINUTE });
     const env = {
       ...Environment.Variables,

@@ -1,6 +1,6 @@
 // The package as someone outside the checkout gets it.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { WEEK_MINUTES } from '../support/advice.ts';
 import { metricsCsv, record } from '../support/builders.ts';
@@ -56,6 +56,11 @@ test.each([
         )
       ).tables[0].verdict,
     ).toBe('provisioned');
+
+    await succeed('npx', ['--no', '--', 'tablewise', 'package', '--out', 'stack'], project);
+    // The zips are named by their contents, so a build in another folder gave the same bytes.
+    expect(readdirSync(`${project}/stack`)).toEqual(readdirSync('dist/stack'));
+    expect(existsSync(`${project}/node_modules/tablewise/dist/THIRD-PARTY-NOTICES.txt`)).toBe(true);
 
     write(
       `${name}/use.ts`,

@@ -47,6 +47,7 @@ export function needOf(call, input) {
     SendMessage: ['sqs:SendMessage', NAMES.RelayQueue],
     Invoke: ['lambda:InvokeFunction', local('lambda', `function:${input.FunctionName}`)],
     Publish: ['sns:Publish', input.TopicArn],
+    GetParameters: ['ssm:GetParameters', local('ssm', `parameter${input.Names?.[0]}`)],
     GetParameter: ['ssm:GetParameter', local('ssm', `parameter${input.Name}`)],
   }[call];
   return { action, resource };

@@ -5,9 +5,9 @@ import { parse } from 'yaml';
 import { TIMEOUT_SECONDS } from '../../shared/model/stack.ts';
 import { LEASE_MS } from '../../shared/store/lease.ts';
 import { createAccount } from '../support/account.ts';
-import { gsi, HOUR, record, START_MS, streamArn, tableArn } from '../support/builders.ts';
+import { DAY, gsi, HOUR, range, record, START_MS, streamArn, tableArn } from '../support/builders.ts';
 import { run, scratch } from '../support/cli.ts';
-import { alarmEvent, createStack, during, interceptSlack, throttle } from '../support/stack.ts';
+import { alarmEvent, CONFIG_PARAMETER, createStack, during, interceptSlack, throttle } from '../support/stack.ts';
 import { isAllowed, needOf } from './policy.ts';
 
 const EXAMPLE = parse(readFileSync('examples/tablewise.yml', 'utf8'));
@@ -44,11 +44,15 @@ test('the example gives six functions, each alone in its bundle, with bounded re
     new Set(functions.map(({ Role }) => JSON.stringify(Role))).size,
   ]).toEqual([6, 6]);
   for (const name of FUNCTIONS)
-    expect([
-      ...new Set(
-        readFileSync(`.serverless/${name}.zip`, 'latin1').match(/\.build\/functions\/\w+\.mjs|node_modules\/\w+/g),
-      ),
-    ]).toEqual([`.build/functions/${name}.mjs`]);
+    expect(
+      [
+        ...new Set(
+          readFileSync(`.serverless/${name}.zip`, 'latin1').match(
+            /\.build\/functions\/[\w.-]+\.(mjs|txt)|node_modules\/\w+/g,
+          ),
+        ),
+      ].sort(),
+    ).toEqual([`.build/functions/${name}.THIRD-PARTY-NOTICES.txt`, `.build/functions/${name}.mjs`]);
   expect(functions.map(({ Timeout }) => Timeout)).toEqual(Object.values(TIMEOUT_SECONDS));
   expect(TIMEOUT_SECONDS.watch * 1000).toBeLessThan(LEASE_MS);
   expect(ofType(resources, 'AWS::Logs::LogGroup')).toMatchObject(FUNCTIONS.map(() => ({ RetentionInDays: 14 })));
@@ -94,7 +98,11 @@ test('the example gives six functions, each alone in its bundle, with bounded re
   expect(statementsOf(resources, 'stream').filter(({ Action }) => Action.includes('kms:Decrypt'))).toMatchObject([
     {
       Resource: [EXAMPLE.streams[1].kmsKey],
-      Condition: { StringEquals: { 'kms:ViaService': 'dynamodb.us-east-1.amazonaws.com' } },
+      Condition: {
+        StringEquals: {
+          'kms:ViaService': { 'Fn::Join': ['.', ['dynamodb', { Ref: 'AWS::Region' }, 'amazonaws.com']] },
+        },
+      },
     },
   ]);
 });
@@ -109,7 +117,11 @@ test('every call that a handler makes is allowed by its role, and the roles allo
   throttle(account, 'orders', during(1, 3, 9000), { index: 'gsi', operation: 'Read', reason: 'KeyRangeThroughput' });
   const slack = interceptSlack();
   const needs = Object.fromEntries(FUNCTIONS.map((name) => [name, []]));
-  const stack = createStack(account, { config, onCall: (name, call, input) => needs[name].push(needOf(call, input)) });
+  const stack = createStack(account, {
+    configText: JSON.stringify(config),
+    onCall: (name, call, input) => needs[name].push(needOf(call, input)),
+  });
+  stack.deployment.config.hasEmail = true;
   stack.deployment.emailTopicArn = stack.deployment.topicArn.replace('alerts', 'email');
   await stack.invoke('survey');
   await stack.adviseQueued();
@@ -129,6 +141,15 @@ test('every call that a handler makes is allowed by its role, and the roles allo
     stack.stored('watch-run')[0].digest.sentTo.length,
   ]).toEqual([1, 0, 3]);
 
+  // With a bad configuration, each function looks for the last good one.
+  account.parameters[CONFIG_PARAMETER] = 'oops: 1';
+  account.nowMs += DAY;
+  await stack.invoke('survey');
+  await stack.adviseQueued();
+  await stack.feed('orders', 'shard', [record({ keys: { pk: 'a', sk: 'a' } })]);
+  await stack.invoke('watch');
+  await stack.invoke('relay', alarmEvent('ALARM', 'OK', account.nowMs));
+
   // Lambda itself uses these, for the logs and the event sources.
   const isLambdasOwn = (action) => /^(logs|kms):|^sqs:(?!SendMessage)|Stream|GetRecords|GetShardIterator/.test(action);
   for (const name of FUNCTIONS) {
@@ -146,6 +167,20 @@ test("only the functions that send can decrypt a Slack address that has the user
   const resources = await resourcesFor(write('keyed.yml', { ...EXAMPLE, alerts: { ...EXAMPLE.alerts, slackKmsKey } }));
   const need = { action: 'kms:Decrypt', resource: slackKmsKey };
   expect(FUNCTIONS.filter((name) => isAllowed(statementsOf(resources, name), need))).toEqual(['watch', 'relay']);
+});
+
+test.each([
+  ['more streams than a role can list', { streams: range(120, (i) => streamArn(`table-${i}`)) }, 120],
+  ['allowAttachedStreams', { region: 'us-east-1', allowAttachedStreams: true }, 0],
+])('with %s, the stream function may read any stream, and still no item', async (_, config, mappings) => {
+  const resources = await resourcesFor(write('many.yml', config));
+  const statements = statementsOf(resources, 'stream');
+  expect([
+    ofType(resources, 'AWS::Lambda::EventSourceMapping').filter(({ StartingPosition }) => StartingPosition).length,
+    isAllowed(statements, { action: 'dynamodb:GetRecords', resource: streamArn('any') }),
+    isAllowed(statements, { action: 'dynamodb:GetItem', resource: tableArn('any'), leadingKey: 'secret#0' }),
+  ]).toEqual([mappings, true, false]);
+  expect(JSON.stringify(statements).length).toBeLessThan(10_240);
 });
 
 test('a bad configuration fails before anything is packaged', async () => {

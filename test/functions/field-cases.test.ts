@@ -274,7 +274,7 @@ test('F26: throttling is one incident that goes on when its stream is unlisted',
   throttle(account, 'orders', during(1, 10, 5000), KEY_RANGE);
   await stack.feed('orders', 'shard', hotKey(0));
   await stack.watchUntil(4);
-  stack.deployment.streams = [];
+  account.ownMappings = [];
   await stack.watchUntil(30);
   expect(stack.story()).toEqual(['1 orders opened critical', '27 orders recovered critical']);
 });

@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 import { CreateTableCommand, DynamoDBClient, PutItemCommand, paginateScan } from '@aws-sdk/client-dynamodb';
 import dynalite from 'dynalite';
 import * as z from 'zod';
-import { stackValues } from '../../infra/resources.ts';
+import { serverlessValues } from '../../infra/serverless.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
 import { LEASE_MS, releaseLease, takeLease } from '../../shared/store/lease.ts';
 import { deploymentRedactor } from '../../shared/store/secret.ts';
@@ -23,8 +23,13 @@ const zipped = (text) => ({ B: gzipSync(text) });
 beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   state.dynamodb = new DynamoDBClient({ endpoint: `http://127.0.0.1:${server.address().port}` });
-  const { Properties } = stackValues({ stage: 'test', region: 'us-east-1', config: parseConfig({}), streams: [] })
-    .resources.Resources.StateTable;
+  const { Properties } = serverlessValues({
+    stage: 'test',
+    document: {},
+    region: 'us-east-1',
+    config: parseConfig({}),
+    streams: [],
+  }).resources.Resources.StateTable;
   await state.dynamodb.send(new CreateTableCommand(Properties));
 });
 

@@ -12,7 +12,11 @@ export function createAccount() {
     tables: new Map(),
     tags: {},
     scaling: { ScalableTargets: [], ScalingPolicies: [], ScheduledActions: [] },
+    /** One here takes the place of the stack's own for the same stream. */
     mappings: [],
+    ownMappings: [],
+    /** SSM's plain parameters, by name. */
+    parameters: {},
     /** Contributor Insights, by table: its most throttled keys. A table that is absent has it off. */
     contributors: {},
     published: [],
@@ -66,7 +70,17 @@ export function createAccount() {
     DescribeScalableTargets: () => ({ ScalableTargets: account.scaling.ScalableTargets }),
     DescribeScalingPolicies: () => ({ ScalingPolicies: account.scaling.ScalingPolicies }),
     DescribeScheduledActions: () => ({ ScheduledActions: account.scaling.ScheduledActions }),
-    ListEventSourceMappings: () => ({ EventSourceMappings: account.mappings }),
+    ListEventSourceMappings: () => ({
+      EventSourceMappings: [
+        ...new Map([...account.ownMappings, ...account.mappings].map((one) => [one.EventSourceArn, one])).values(),
+      ],
+    }),
+    GetParameters: ({ Names }) => ({
+      Parameters: Names.filter((Name) => Name in account.parameters).map((Name) => ({
+        Name,
+        Value: account.parameters[Name],
+      })),
+    }),
     SendMessageBatch({ Entries }) {
       account.billed.sqsRequests++;
       account.queued.push(...Entries.map(({ MessageBody }) => MessageBody));

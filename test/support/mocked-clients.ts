@@ -18,7 +18,7 @@ const COMMANDS = [
   [lambda, 'LambdaClient', 'ListEventSourceMappings Invoke'],
   [sqs, 'SQSClient', 'SendMessageBatch SendMessage'],
   [sns, 'SNSClient', 'Publish'],
-  [ssm, 'SSMClient', 'GetParameter'],
+  [ssm, 'SSMClient', 'GetParameter GetParameters'],
 ];
 
 /** Real SDK clients, mocked with aws-sdk-client-mock. A command that is not listed, or is sent to the wrong client, fails. */

@@ -15,6 +15,7 @@ import { directClients } from './account.ts';
 import { ACCOUNT, MINUTE, START_MS, streamArn } from './builders.ts';
 
 export const HANDLERS = { stream, heat, watch, survey, advise, relay };
+export const CONFIG_PARAMETER = '/tablewise/prod/config';
 export const TOPIC_ARN = `arn:aws:sns:us-east-1:${ACCOUNT}:tablewise-prod-alerts`;
 
 export const lambdaContext = () => ({
@@ -61,17 +62,24 @@ export const invocationOf = (running) =>
     ({ message }) => ({ FunctionError: 'Unhandled', Payload: Buffer.from(JSON.stringify({ errorMessage: message })) }),
   );
 
-/** `onCall` runs before each call of a function, and can delay it. By default heat answers before CloudWatch does. */
+/**
+ * `onCall` runs before each call of a function, and can delay it. By default heat answers before CloudWatch does.
+ * With `configText` in the place of `config`, the functions read it from SSM as deployed ones do.
+ */
 export function createStack(
   account,
-  { config = {}, makeClients = directClients, onCall = () => {}, isHeatSlow = false } = {},
+  { config = {}, configText, makeClients = directClients, onCall = () => {}, isHeatSlow = false } = {},
 ) {
   const streams = [...account.tables.values()]
     .filter((table) => table.LatestStreamArn)
     .map(({ TableName, LatestStreamArn }) => ({ table: TableName, arn: LatestStreamArn }));
+  account.ownMappings = streams.map(({ arn }) => ({ EventSourceArn: arn, State: 'Enabled' }));
+  if (configText !== undefined) account.parameters[CONFIG_PARAMETER] = configText;
   const deployment = {
-    config: parseConfig({ streams: streams.map(({ table }) => table), ...config }),
-    streams,
+    config:
+      configText === undefined
+        ? parseConfig({ streams: streams.map(({ table }) => table), ...config })
+        : { parameters: [CONFIG_PARAMETER], alerts: {}, hasEmail: false },
     stateTable: 'tablewise-prod-state',
     adviceQueueUrl: 'http://127.0.0.1:9/advice',
     relayQueueUrl: 'http://127.0.0.1:9/relay',

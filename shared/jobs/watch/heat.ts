@@ -18,10 +18,9 @@ export interface HeatCalls {
 export function askForHeat(job: WatchJob, run: Run, tables: readonly Table[]): HeatCalls {
   const replies = new Map<Table, HeatReply>();
   const failures: string[] = [];
-  const arns = new Map(job.streams.map(({ table, arn }) => [table, arn]));
   const requests = tables.flatMap((table): [Table, HeatRequest][] => {
     const { name, heat, incident, streaks } = table.watch;
-    const streamArn = arns.get(name);
+    const { streamArn } = table;
     if (!heat || !streamArn) return [];
     const hotShards = hotShardsOf(incident?.active ?? [], job.nowMs);
     return [

@@ -1,5 +1,6 @@
 // Reads what the state table knows. Whatever cannot be read is named and stepped around.
 import pMap from 'p-map';
+import { attachedStreams } from '../../aws/mappings.ts';
 import { describeTable } from '../../aws/tables.ts';
 import { messageOf } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
@@ -22,6 +23,8 @@ import { deploymentRedactor } from '../../store/secret.ts';
 import { bucketOf, type Collection, type Found, find, listPartly, unreadableText } from '../../store/state-table.ts';
 import { CONCURRENCY, type Run, type Table, type WatchJob } from './run.ts';
 
+const LISTING_PATIENCE_MS = 4000;
+
 export interface Fleet {
   run: Run;
   tables: Table[];
@@ -41,7 +44,7 @@ function lastRun(found: Found<WatchRun> | null, survey: SurveyRun | null, nowMs:
   );
 }
 
-/** The survey will write it again. Until then the table is watched on what it says of itself. */
+/** The next survey will write it. Until then the table is watched on what it says of itself. */
 async function standIn(job: WatchJob, name: string): Promise<InventoryEntry[]> {
   const described = await describeTable(job.clients, name).catch(() => ({ info: null }));
   return described ? [{ ...blankEntry(name), info: described.info }] : [];
@@ -49,7 +52,7 @@ async function standIn(job: WatchJob, name: string): Promise<InventoryEntry[]> {
 
 export async function loadFleet(job: WatchJob, defaults: readonly string[]): Promise<Fleet> {
   const { state, config, nowMs } = job;
-  const problems: string[] = [];
+  const problems = job.configProblem ? [job.configProblem] : [];
   const failed = (what: string, error: unknown): null => {
     problems.push(`The ${what} items of the state table could not be read: ${messageOf(error)}`);
     return null;
@@ -61,12 +64,16 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
     for (const error of listing.failures.values()) failed(collection.name, error);
     return { ...listing, isRead: (name: string): boolean => !listing.failures.has(bucketOf(collection, name)) };
   };
-  const [inventory, watched, mutes, surveys, runs] = await Promise.all([
+  const [inventory, watched, mutes, surveys, runs, attached] = await Promise.all([
     all(INVENTORY),
     all(WATCHED),
     all(MUTES),
     latest(SURVEY_RUN),
     latest(WATCH_RUN),
+    attachedStreams(job.clients, job.streamFunction, AbortSignal.timeout(LISTING_PATIENCE_MS)).catch((error) => {
+      problems.push(`The stream mappings could not be read, so a new one goes unseen: ${messageOf(error)}`);
+      return null;
+    }),
   ]);
   const unreadable = [inventory, watched, mutes, surveys, runs].flatMap((found) => found?.unreadable ?? []);
   const survey = surveys?.bodies[0] ?? null;
@@ -74,8 +81,11 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   problems.push(...unreadable.map((item) => unreadableText(state, item)), ...surveyProblems(survey, nowMs));
 
   const entries = new Map(inventory.bodies.map((entry) => [entry.name, entry]));
-  const unlisted = inventory.unreadable.filter(({ id }) => !entries.has(id));
-  for (const entry of (await pMap(unlisted, ({ id }) => standIn(job, id), { concurrency: CONCURRENCY })).flat())
+  const streamed = new Set(attached?.byTable.keys() ?? watched.bodies.flatMap(({ name, heat }) => (heat ? name : [])));
+  const unlisted = unique([...inventory.unreadable.map(({ id }) => id), ...streamed]).filter(
+    (name) => !entries.has(name) && inventory.isRead(name),
+  );
+  for (const entry of (await pMap(unlisted, (name) => standIn(job, name), { concurrency: CONCURRENCY })).flat())
     entries.set(entry.name, entry);
   const stored = new Map(watched.bodies.map((watch) => [watch.name, watch]));
   const names = unique([...entries.keys(), ...stored.keys()]).filter(
@@ -93,7 +103,6 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   const redactorOf: Run['redactorOf'] = (name) => (hidden.has(name) ? redact : null);
 
   const fleetUntil = judgedUntil(last, nowMs);
-  const streamed = new Set(job.streams.map(({ table }) => table));
   const tables = names.map((name): Table => {
     const entry = entries.get(name) ?? blankEntry(name);
     const [before, label] = [stored.get(name) ?? blankWatch(name), redactorOf(name)];
@@ -103,7 +112,8 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
       streamed.has(name) && entries.has(name),
       nowMs,
     );
-    return { entry, watch, stored: stored.get(name), isGone: !entries.has(name), isLost: false };
+    const streamArn = attached?.byTable.get(name)?.arn ?? entry.info?.stream?.arn ?? null;
+    return { entry, watch, streamArn, stored: stored.get(name), isGone: !entries.has(name), isLost: false };
   });
   const run = {
     config,
