@@ -10,7 +10,7 @@ import type { HeatContext } from './context.ts';
 import { explainHeat, type HeatFacts } from './explain.ts';
 import { keyOfId } from './key-id.ts';
 import { holdsPartitionKeys, type Track } from './layout.ts';
-import { type SparseSeconds, sustainedUnits, toDense } from './seconds.ts';
+import { type SparseSeconds, sustainedUnits, toDense, unitsOf } from './seconds.ts';
 import { type Entry, errorEachSecond } from './sketch.ts';
 import type { HeatWindow, TrackedSketch } from './window.ts';
 
@@ -99,7 +99,8 @@ export const isPartOf = (item: Record<string, string> | null, key: Record<string
   Object.entries(key).every(([name, value]) => item?.[name] === value);
 
 /** Only the most specific cause is a finding, but each says how much the other adds. */
-export function hotItemsAndKeys(context: HeatContext, { tracked, shardId }: HeatWindow): Heat[] {
+export function hotItemsAndKeys(context: HeatContext, { tracked, shardId, seconds, records }: HeatWindow): Heat[] {
+  const unitsPerWrite = Math.max(1, sum(seconds.map(unitsOf)) / records);
   const ofScope = (scope: Track['scope']): TrackedSketch[] => tracked.filter(({ track }) => track.scope === scope);
   const items = ofScope('item').flatMap((one) => hotOnes(context, one));
   const keys = ofScope('key').flatMap((one) => hotOnes(context, one));
@@ -118,13 +119,15 @@ export function hotItemsAndKeys(context: HeatContext, { tracked, shardId }: Heat
   return [
     ...items.map((item) => {
       const keyPeak = peakOf(keys.find(({ key }) => isPartOf(item.key, key))?.units ?? []);
-      return heatOf(context, 'hot-item', item.severity, { ...factsOf(item, null, shardId), keyPeak });
+      return heatOf(context, 'hot-item', item.severity, { ...factsOf(item, null, shardId), keyPeak, unitsPerWrite });
     }),
-    ...keys
-      .filter(isHotWithoutItems)
-      .map((key) =>
-        heatOf(context, 'hot-key', key.severity, { ...factsOf(key, null, shardId), hottestItem: hottestItemOf(key) }),
-      ),
+    ...keys.filter(isHotWithoutItems).map((key) =>
+      heatOf(context, 'hot-key', key.severity, {
+        ...factsOf(key, null, shardId),
+        hottestItem: hottestItemOf(key),
+        unitsPerWrite,
+      }),
+    ),
   ];
 }
 

@@ -63,6 +63,6 @@ describe('F35: a key that is pinned at the partition limit', () => {
 
   test('has its refused writes counted as demand', () =>
     expect(remedyWith([series('WriteKeyRangeThroughputThrottleEvents', [1200])])).toContain(
-      '20 refused writes a second',
+      '12 suffixes (demand is an estimated 2,970: 990 served, and 20 refused writes a second of 99 units',
     ));
 });
