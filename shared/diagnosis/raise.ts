@@ -34,6 +34,8 @@ export const COMFORTABLE_UTILISATION = 0.7;
 export const roomFor = (demandPerSecond: number, current: number | null | undefined): number =>
   wholeUnits(Math.max(demandPerSecond, current ?? 0) / COMFORTABLE_UTILISATION);
 
+export const wayBackText = (command: string): string => `The way back, once the load has passed: ${command}`;
+
 const unitsNow = ({ info }: RaiseContext, { index, operation }: Shortfall): number | undefined =>
   resourceOf(info, index)?.provisioned?.[operation];
 
@@ -75,7 +77,7 @@ function raiseMinimum(context: RaiseContext, shortfall: Shortfall, range: Scalin
       text: `Raise the auto scaling minimum for ${operation}s${onIndex(shortfall)} from ${count(range.min)} to ${count(min)} (${derivation(context, shortfall)})${maximum}.`,
       command: rangeCommand({ min, max }),
     },
-    wayBack: [`The way back, once the load has passed: ${rangeCommand({ min: range.min, max: range.max })}`],
+    wayBack: [wayBackText(rangeCommand({ min: range.min, max: range.max }))],
   };
 }
 
@@ -101,7 +103,7 @@ function raiseFixed(context: RaiseContext, shortfalls: Shortfall[]): Raise {
   }));
   return {
     step: { text, command: provisionCommand(table, after, false) },
-    wayBack: [`The way back, once the load has passed: ${provisionCommand(table, before, false)}`],
+    wayBack: [wayBackText(provisionCommand(table, before, false))],
   };
 }
 

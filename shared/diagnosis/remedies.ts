@@ -10,7 +10,7 @@ import { DEFAULT_TABLE_QUOTA, PARTITION_LIMIT } from '../formulas/partitions.ts'
 import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../formulas/switch-rule.ts';
 import type { Finding, Step, ThrottleCause } from '../model/finding.ts';
 import { resourceOf } from '../model/table.ts';
-import { type RaiseContext, raiseCapacity, roomFor, type Shortfall } from './raise.ts';
+import { type RaiseContext, raiseCapacity, roomFor, type Shortfall, wayBackText } from './raise.ts';
 
 export interface RemedyContext extends RaiseContext {
   switches: readonly ModeSwitch[];
@@ -95,15 +95,20 @@ function keyRangeRemedy(context: RemedyContext, diagnosis: Diagnosis): Remedy {
 }
 
 function maximumRemedy({ table, info }: RemedyContext, { index, operation, demandPerSecond }: Diagnosis): Remedy {
-  const units = roomFor(demandPerSecond, resourceOf(info, index)?.onDemandMax[operation]);
+  const before = resourceOf(info, index)?.onDemandMax[operation];
+  const units = roomFor(demandPerSecond, before);
+  const setTo = (maximum: number): string => onDemandMaxCommand(table, [{ index, units: { [operation]: maximum } }]);
   return {
     doNow: [
       {
-        text: `If the traffic is wanted, raise the on-demand ${operation} maximum to ${count(units)}.`,
-        command: onDemandMaxCommand(table, [{ index, units: { [operation]: units } }]),
+        text: `If the traffic is wanted, raise the on-demand ${operation} maximum ${before ? `from ${count(before)} ` : ''}to ${count(units)}.`,
+        command: setTo(units),
       },
     ],
-    redesign: ['The maximum is a cap on cost that someone chose. If it should stay, slow the callers down.'],
+    redesign: [
+      ...(before ? [wayBackText(setTo(before))] : []),
+      'The maximum is a cap on cost that someone chose. If it should stay, slow the callers down.',
+    ],
   };
 }
 
