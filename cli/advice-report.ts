@@ -3,6 +3,8 @@ import { type Command, Option } from 'commander';
 import { type Advice, isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
 import { adviseTable } from '../shared/advice/advise.ts';
 import type { LineChart } from '../shared/advice/chart-data.ts';
+import { accountQuotaOf } from '../shared/advice/event/event.ts';
+import { withAccountQuota } from '../shared/advice/event/fleet.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
 import { toldApart } from '../shared/advice/wording.ts';
 import { InputError } from '../shared/base/errors.ts';
@@ -11,13 +13,26 @@ import { HOUR_MS, shortTime } from '../shared/base/time.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { matchesAny } from '../shared/config/table-settings.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
+import {
+  type EventFlags,
+  eventOfFlags,
+  readKeyShares,
+  requireAhead,
+  strayEventNotes,
+  withEventOptions,
+} from './event-flags.ts';
 import { writeReport } from './html/page.ts';
 import { applyFailOn, type CommonFlags, parsedBy, parseTimeMs, repeated, withReportOptions } from './options.ts';
+import { readBaselines } from './read/baseline.ts';
+import { readDescriptions } from './read/descriptions.ts';
 import { adviceText } from './terminal/advice-text.ts';
 import { print, printJson } from './terminal/output.ts';
 
 /** The flags that `advise` and `scan` share. */
-export interface AdviceFlags extends CommonFlags {
+export interface AdviceFlags extends CommonFlags, EventFlags {
+  baseline?: string;
+  /** The descriptions that `advise` was given. */
+  table?: string[];
   switchRule?: SwitchRule;
   throttleBudget?: number;
   switched?: (ModeSwitch & { table?: string })[];
@@ -33,6 +48,8 @@ export interface AdviceFlags extends CommonFlags {
 export interface Advised {
   advice: Advice;
   charts: LineChart[];
+  /** The configuration under which it was advised. */
+  config: Config;
 }
 
 function parseSwitch(text: string): ModeSwitch & { table?: string } {
@@ -44,7 +61,8 @@ function parseSwitch(text: string): ModeSwitch & { table?: string } {
 
 export const withAdviceOptions = (command: Command): Command =>
   withReportOptions(
-    command
+    withEventOptions(command)
+      .option('--baseline <folder>', 'a saved scan from before a change, to compare with now')
       .addOption(
         new Option('--switch-rule <rule>', 'how often the mode may change (default: once-daily)').choices([
           'once-daily',
@@ -83,7 +101,20 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(i
   const { switchRule = config.advice.switchRule, throttleBudget, maxTarget, survive, keepMaximum, useSchedule } = flags;
   const ofFlags = { tables: ['**'], thresholds: {}, throttleBudget, maxTarget, survive, keepMaximum, useSchedule };
   const overrides = [...config.overrides, ofFlags];
-  const effective = { ...config, overrides, advice: { ...config.advice, switchRule } };
+  const stated = { ...config, overrides, advice: { ...config.advice, switchRule } };
+  const event = eventOfFlags(flags);
+  // The event of the flags is the one that was asked about. Of the others, those that are over are still left out.
+  const effectiveAt = (nowMs: number): Config =>
+    event ? { ...stated, events: [...config.events.filter(({ untilMs }) => untilMs <= nowMs), event] } : stated;
+  const keySharesOf = await readKeyShares(
+    flags.recording ?? [],
+    config,
+    flags.recording ? readDescriptions(flags.table ?? []) : [],
+  );
+  const baselinesOf =
+    flags.baseline === undefined
+      ? () => []
+      : await readBaselines(flags.baseline, stated, (table) => isWanted(flags, table));
   return (input) => {
     const switches = (flags.switched ?? []).filter(({ table = input.name }) => table === input.name);
     const future = switches.find(({ atMs }) => atMs > input.span.untilMs + HOUR_MS);
@@ -91,7 +122,13 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(i
       throw new InputError(
         `--switched ${shortTime(future.atMs)} is after the end of the evidence, ${shortTime(input.span.untilMs)}. Set --now.`,
       );
-    return adviseTable({ ...input, switches }, effective, flags.html !== undefined);
+    if (event) requireAhead(event, input.span.untilMs);
+    const [effective, baselines] = [effectiveAt(input.span.untilMs), baselinesOf(input)];
+    const options = { wantsCharts: flags.html !== undefined, baselines };
+    const { advice, charts } = adviseTable({ ...input, switches, keyShares: keySharesOf(input) }, effective, options);
+    const unmatched =
+      flags.baseline !== undefined && baselines.length === 0 ? ['The baseline has no usable scan of this table.'] : [];
+    return { advice: { ...advice, warnings: [...unmatched, ...advice.warnings] }, charts, config: effective };
   };
 }
 
@@ -100,11 +137,15 @@ export const isWanted = ({ only }: AdviceFlags, table: string): boolean => !only
 /** Prints the advice, ranked by saving. `extra` goes into the JSON. */
 export function reportAdvice(
   advised: Advised[],
-  notes: string[],
+  given: string[],
   flags: AdviceFlags,
   { extra = {}, isIncomplete = false } = {},
 ): void {
-  const tables = advised.sort((a, b) => largestSavingFirst(a.advice, b.advice)).map(({ advice }) => advice);
+  const ranked = advised.sort((a, b) => largestSavingFirst(a.advice, b.advice)).map(({ advice }) => advice);
+  const [{ config }] = advised;
+  const tables = withAccountQuota(ranked, accountQuotaOf(config), ({ region }) => region);
+  const names = tables.map(({ name }) => name);
+  const notes = [...strayEventNotes(flags, config, names, Date.parse(tables[0].evidence.now)), ...given];
   const stray = flags.switched?.find(({ table }) =>
     table ? !tables.some(({ name }) => name === table) : tables.length > 1,
   );
@@ -114,7 +155,7 @@ export function reportAdvice(
         ? `--switched names ${stray.table}, which is not among the tables.`
         : 'With several tables, write --switched TABLE=TIME.',
     );
-  const shown = advised.map(({ advice, charts }) => ({ advice: toldApart(advice, tables), charts }));
+  const shown = advised.map(({ charts }, i) => ({ advice: toldApart(tables[i], tables), charts }));
   if (flags.json) printJson({ tables, notes, ...extra });
   else
     print(

@@ -4,10 +4,12 @@ import { unique } from '../shared/base/lists.ts';
 import { configParameter, type FunctionName, functionName } from '../shared/model/stack.ts';
 import {
   ADVICE,
+  BASELINES,
   GOOD_CONFIG,
   INVENTORY,
   LATE_MARKS,
   MUTES,
+  OUTLOOK,
   PAST_INCIDENTS,
   SECRET,
   SUMMARIES,
@@ -118,6 +120,7 @@ const surveyStatements = (): object[] => [
   ...listMappings,
   ...keepConfig,
   ...onState(['Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN]),
+  ...onState(['Query'], [OUTLOOK]),
   ...onState(['DeleteItem'], [ADVICE]),
   ...allow(['sqs:SendMessage'], [arnOf('AdviceQueue')]),
   ...reportFailure,
@@ -125,8 +128,9 @@ const surveyStatements = (): object[] => [
 
 const adviseStatements = (): object[] => [
   ...readMetrics,
-  ...onState(['GetItem'], [INVENTORY]),
-  ...onState(['PutItem'], [ADVICE]),
+  ...onState(['GetItem'], [INVENTORY, BASELINES]),
+  ...onState(['Query'], [SUMMARIES]),
+  ...onState(['PutItem'], [ADVICE, BASELINES, OUTLOOK]),
   ...consume('AdviceQueue'),
 ];
 

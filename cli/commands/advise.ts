@@ -33,7 +33,6 @@ import { WHICH_SERIES } from '../read/series-label.ts';
 import { startProgress } from '../terminal/output.ts';
 
 export interface AdviseFlags extends AdviceFlags, MetricFlags {
-  table?: string[];
   scaling?: string[];
   region?: string;
   from?: number;

@@ -6,8 +6,9 @@ import { createGzip } from 'node:zlib';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
 import { shellCommand } from '../../shared/base/text.ts';
+import { HOUR_MS, shortTime } from '../../shared/base/time.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
-import { DEMO_TABLE, demoMetricsCsv, flashSaleLines } from '../demo/flash-sale.ts';
+import { DEMO_TABLE, demoMetricsCsv, flashSaleLines, type Offer, SALE, WEEKLY_OFFER } from '../demo/flash-sale.ts';
 import { writeReport } from '../html/page.ts';
 import { replayView } from '../html/views.ts';
 import { withExample } from '../options.ts';
@@ -22,9 +23,19 @@ import { replayFiles } from './replay.ts';
 const SEED = 1;
 const SYNTHETIC = 'A synthetic flash sale, generated from a seed. No AWS account is used, and nothing is sent.';
 
+const EVENT = { event: 8, eventAt: SALE.startMs, eventFor: HOUR_MS };
+
+function recordingOf(offer: Offer): Promise<Buffer> {
+  function* lines(): Generator<string> {
+    for (const line of flashSaleLines(SEED, offer)) yield `${JSON.stringify(line)}\n`;
+  }
+  return buffer(Readable.from(lines()).pipe(createGzip({ level: 1 })));
+}
+
 async function run({ out }: { out: string }): Promise<void> {
-  const [recording, table, scaling, metrics, report] = [
+  const [recording, rehearsal, table, scaling, metrics, report] = [
     'flash-sale.ndjson.gz',
+    'weekly-offer.ndjson.gz',
     'table.json',
     'scaling.json',
     'metrics.csv',
@@ -37,10 +48,8 @@ async function run({ out }: { out: string }): Promise<void> {
   if (foreign)
     throw new InputError(`${foreign} exists already, and would be overwritten. Choose another folder with --out.`);
   withFile(out, () => mkdirSync(out, { recursive: true }));
-  function* lines(): Generator<string> {
-    for (const line of flashSaleLines(SEED)) yield `${JSON.stringify(line)}\n`;
-  }
-  writeWhole(recording, await buffer(Readable.from(lines()).pipe(createGzip({ level: 1 }))));
+  writeWhole(recording, await recordingOf(SALE));
+  writeWhole(rehearsal, await recordingOf(WEEKLY_OFFER));
   writeWhole(table, JSON.stringify({ Table: DEMO_TABLE }, null, 2));
   writeWhole(scaling, JSON.stringify({ ScalableTargets: [] }, null, 2));
   writeWhole(metrics, demoMetricsCsv(SEED));
@@ -48,20 +57,29 @@ async function run({ out }: { out: string }): Promise<void> {
   // The user's own tablewise.yml is about their tables, and stays out of the demonstration.
   const config = parseConfig({});
   const result = await replayFiles([recording], {}, config);
-  const { advised } = await adviseFiles([metrics], { table: [table], scaling: [scaling], html: report }, config);
+  const flags = { table: [table], scaling: [scaling], html: report, recording: [rehearsal], ...EVENT };
+  const { advised } = await adviseFiles([metrics], flags, config);
   print([
     toned('dim', SYNTHETIC),
     '',
     ...replayText(result, { showsMessage: true }),
-    ...heading('Capacity advice, from two synthetic weeks before the sale'),
+    ...heading('It could have been foreseen'),
+    'This is the advice two days earlier, from two weeks of metrics and a recording of the small weekly offer.',
     '',
     ...adviceLines(advised[0].advice, false),
     ...heading('Try these next (in a checkout, "node dist/cli.mjs" stands for "tablewise")'),
     verbatim(`  ${shellCommand('tablewise', 'keys', recording, '--try', 'customer', '--suffixes', 8)}`),
     verbatim(`  ${shellCommand('tablewise', 'advise', metrics, '--table', table)}`),
+    verbatim(
+      `  ${shellCommand('tablewise', 'advise', metrics, '--table', table, '--recording', rehearsal, '--event', '8x', '--event-at', shortTime(SALE.startMs), '--event-for', '1h')}`,
+    ),
     '',
   ]);
-  writeReport(report, { banner: SYNTHETIC, replay: replayView(result), advice: { tables: advised, notes: [] } });
+  writeReport(report, {
+    banner: SYNTHETIC,
+    replay: replayView(result),
+    advice: { tables: advised.map(({ advice, charts }) => ({ advice, charts })), notes: [] },
+  });
 }
 
 export function addDemo(program: Command): void {

@@ -6,8 +6,38 @@ import type { Item } from '../../shared/formulas/attribute.ts';
 import { endLine, headerLine, pageLine } from '../../shared/replay/recording-format.ts';
 
 const START_MS = Date.UTC(2026, 10, 27, 9);
-const MINUTES = 22;
-const SALE = { fromSecond: 120, peakSecond: 200, untilSecond: 330, peakOrdersPerSecond: 330 };
+/** The advice is made this long before the sale. */
+const NOTICE_MS = 2 * DAY_MS;
+
+export interface Offer {
+  product: string;
+  startMs: number;
+  minutes: number;
+  fromSecond: number;
+  peakSecond: number;
+  untilSecond: number;
+  peakOrdersPerSecond: number;
+}
+
+export const SALE: Offer = {
+  product: 'sku#flash-sale',
+  startMs: START_MS,
+  minutes: 22,
+  fromSecond: 120,
+  peakSecond: 200,
+  untilSecond: 330,
+  peakOrdersPerSecond: 330,
+};
+/** A minute from the middle of the small offer that the shop makes every week. */
+export const WEEKLY_OFFER: Offer = {
+  product: 'sku#weekly-offer',
+  startMs: START_MS - 7 * DAY_MS,
+  minutes: 1,
+  fromSecond: -600,
+  peakSecond: -500,
+  untilSecond: 600,
+  peakOrdersPerSecond: 48,
+};
 const SHARDS = 4;
 
 const key = (name: string, KeyType: string) => ({ AttributeName: name, KeyType });
@@ -32,8 +62,7 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-function saleOrders(second: number): number {
-  const { fromSecond, peakSecond, untilSecond, peakOrdersPerSecond } = SALE;
+function ordersOn({ fromSecond, peakSecond, untilSecond, peakOrdersPerSecond }: Offer, second: number): number {
   const ramp = Math.min((second - fromSecond) / (peakSecond - fromSecond), (untilSecond - second) / 40, 1);
   return Math.max(0, ramp) * peakOrdersPerSecond;
 }
@@ -41,7 +70,7 @@ function saleOrders(second: number): number {
 const BASKET = 'x'.repeat(2200);
 
 /** The lines of a recording, as `tablewise record` would write them. */
-export function* flashSaleLines(seed: number): Generator<object> {
+export function* flashSaleLines(seed: number, offer = SALE): Generator<object> {
   const random = seededRandom(seed);
   let sequence = 0;
   const order = (product: string, atMs: number) => {
@@ -60,11 +89,11 @@ export function* flashSaleLines(seed: number): Generator<object> {
     return { shard: hashBucket(product, SHARDS), record: { eventID: `${sequence}`, eventName: 'INSERT', dynamodb } };
   };
   yield headerLine(DEMO_TABLE, false);
-  for (let second = 0; second < MINUTES * 60; second++) {
-    const atMs = START_MS + second * SECOND_MS;
+  for (let second = 0; second < offer.minutes * 60; second++) {
+    const atMs = offer.startMs + second * SECOND_MS;
     const orders = [
       ...Array.from({ length: 6 }, () => order(`sku#${Math.floor(random() ** 3 * 200)}`, atMs)),
-      ...Array.from({ length: saleOrders(second) * (0.85 + 0.15 * random()) }, () => order('sku#flash-sale', atMs)),
+      ...Array.from({ length: ordersOn(offer, second) * (0.85 + 0.15 * random()) }, () => order(offer.product, atMs)),
     ];
     for (let shard = 0; shard < SHARDS; shard++) {
       yield pageLine(
@@ -76,19 +105,21 @@ export function* flashSaleLines(seed: number): Generator<object> {
   yield endLine(['This recording is synthetic.']);
 }
 
-/** Two weeks of CloudWatch sums from before the sale, with a daily rhythm and a report that reads hard each morning. */
+/** Two weeks of CloudWatch sums from before the sale, with a daily rhythm, the weekly offer and a report that reads hard each morning. */
 export function demoMetricsCsv(seed: number): string {
   const random = seededRandom(seed);
   const rows = [
     'timestamp,table,index,ConsumedReadCapacityUnits,ConsumedWriteCapacityUnits,ReadThrottleEvents,WriteThrottleEvents',
   ];
-  for (let atMs = START_MS - 14 * DAY_MS; atMs < START_MS; atMs += 5 * MINUTE_MS) {
+  for (let atMs = START_MS - NOTICE_MS - 14 * DAY_MS; atMs < START_MS - NOTICE_MS; atMs += 5 * MINUTE_MS) {
     const level = (1 - 0.6 * Math.cos((2 * Math.PI * (atMs - 4 * HOUR_MS)) / DAY_MS)) * (0.9 + 0.2 * random());
     const sum = (unitsPerSecond: number): number => Math.round(unitsPerSecond * level * 300);
-    const report = atMs % DAY_MS >= 7 * HOUR_MS && atMs % DAY_MS < 7 * HOUR_MS + 20 * MINUTE_MS ? 800 * 300 : 0;
+    const report = atMs % DAY_MS >= 7 * HOUR_MS && atMs % DAY_MS < 7 * HOUR_MS + 20 * MINUTE_MS ? 1200 * 300 : 0;
+    const isOffer = (START_MS - atMs) % (7 * DAY_MS) <= 5 * MINUTE_MS;
+    const orders = isOffer ? Math.round(0.925 * WEEKLY_OFFER.peakOrdersPerSecond * 300) : 0;
     rows.push(
-      `${isoTime(atMs)},orders,,${sum(400) + report},${sum(18)},0,0`,
-      `${isoTime(atMs)},orders,by-customer,${sum(60)},${sum(6)},0,0`,
+      `${isoTime(atMs)},orders,,${sum(400) + report},${sum(18) + 3 * orders},0,0`,
+      `${isoTime(atMs)},orders,by-customer,${sum(60)},${sum(6) + orders},0,0`,
     );
   }
   return `${rows.join('\n')}\n`;

@@ -16,8 +16,9 @@ import {
   verdictText,
   workingGrid,
 } from '../../shared/advice/wording.ts';
-import { folded } from '../../shared/advice/words/folded.ts';
+import { folded, withoutEventFinding } from '../../shared/advice/words/folded.ts';
 import { isAlerting, severityRank } from '../../shared/model/finding.ts';
+import { eventLines, fleetEventLines, fleetFollowUpLines, followUpLines } from './event-text.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
 import { bullets, columns, findingLines, noteLines } from './parts.ts';
 
@@ -53,7 +54,7 @@ const workingLines = (advice: Advice): Line[] => [
 /** One table: its trouble, its verdict, and its commands if `showsChange`. `showsWorking` adds the figures and Terraform. */
 export function adviceLines(advice: Advice, showsChange: boolean, showsWorking = false): Line[] {
   const { verdict, action, change, meanwhile, doubts = [] } = advice;
-  const findings = showsWorking ? advice.findings : folded(advice.findings);
+  const findings = withoutEventFinding(showsWorking ? advice.findings : folded(advice.findings));
   const [trouble, remarks] = [findings.filter(isAlerting), findings.filter((finding) => !isAlerting(finding))];
   const troubleLines = trouble.flatMap((finding) => findingLines(finding));
   const isSettled = verdict !== 'undecided' && !isDoubted(advice) && !(action === 'keep' && trouble.length > 0);
@@ -65,9 +66,15 @@ export function adviceLines(advice: Advice, showsChange: boolean, showsWorking =
   ];
   const more = `Add --working for each line's figures, the method and the prices${change ? ', the Terraform and the way back' : ''}.`;
   return [
-    ...(trouble.length === 0 || isDoubted(advice)
+    ...(isDoubted(advice)
       ? [...verdictLines, ...troubleLines]
-      : [...troubleLines.slice(1), '', ...verdictLines]),
+      : [
+          ...troubleLines.slice(1),
+          ...(trouble.length > 0 ? [''] : []),
+          ...eventLines(advice, showsChange),
+          ...followUpLines(advice),
+          ...verdictLines,
+        ]),
     // Someone whose table is in trouble needs its one change, not a comparison.
     ...(showsWorking || !trouble.some(({ severity }) => severity === 'critical') ? grid(optionGrid(advice)) : []),
     ...(showsWorking ? workingLines(advice) : []),
@@ -86,7 +93,7 @@ export const rankingLines = (all: readonly Advice[]): Line[] => columns(RANKING_
 /** One line for each table that is in trouble, worst first. */
 function attentionLines(all: readonly Advice[]): Line[] {
   const troubled = all
-    .map(({ name, findings }) => ({ name, findings: folded(findings).filter(isAlerting) }))
+    .map(({ name, findings }) => ({ name, findings: withoutEventFinding(folded(findings)).filter(isAlerting) }))
     .filter(({ findings }) => findings.length > 0)
     .sort((a, b) => severityRank(b.findings[0].severity) - severityRank(a.findings[0].severity));
   const lines = troubled.map(({ name, findings }) =>
@@ -110,6 +117,8 @@ export function adviceText(all: readonly Advice[], notes: readonly string[], det
   if (all.length === 1) return inFull({ ...all[0], notes: [...notes, ...all[0].notes] });
   const summary = [
     ...attentionLines(all),
+    ...fleetEventLines(all),
+    ...fleetFollowUpLines(all),
     toned('heading', fleetHeadline(all)),
     ...bullets(all.flatMap(({ name, doubts = [] }) => doubts.slice(0, 1).map((text) => `${name}: ${text}`))),
     '',
@@ -129,7 +138,7 @@ export function adviceText(all: readonly Advice[], notes: readonly string[], det
     ...noteLines([
       ...notes,
       ...all.filter(({ withoutOneOff }) => withoutOneOff).map(({ name }) => `${name}: its verdict rests on one event.`),
-      'Before you change a table, read its warnings: add --only TABLE for those and its commands, or --all.',
+      'Before you change a table, read its warnings: add --only TABLE for those, its commands and any runbook, or --all.',
     ]),
   ];
 }

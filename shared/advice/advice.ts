@@ -13,6 +13,8 @@ import type { CapacitySettings } from '../model/scaling.ts';
 import type { Offer } from './alternatives.ts';
 import type { Change } from './change/change.ts';
 import type { Costed } from './costed.ts';
+import type { EventPlan } from './event/result.ts';
+import type { FollowUp } from './follow-up/follow-up.ts';
 import type { Margins, Option } from './options.ts';
 import type { Action } from './verdict.ts';
 
@@ -85,6 +87,10 @@ export interface Advice {
   selfCheck?: SelfCheck | null;
   /** What the advice would be without the one event on which it rests. */
   withoutOneOff?: (Pick<Advice, 'verdict' | 'action' | 'savingMonthlyUsd'> & { at: string }) | null;
+  /** For the next event that is ahead of it. */
+  event?: EventPlan | null;
+  /** Null without a baseline. */
+  followUp?: FollowUp | null;
   evidence: {
     from: string;
     now: string;

@@ -1,19 +1,24 @@
 // One verdict for a table and all of its GSIs: read the lines, plan each, decide, and say it.
 
 import { peakOf } from '../base/lists.ts';
-import { isoTime } from '../base/time.ts';
+import { DAY_MS, isoTime } from '../base/time.ts';
 import { linesOf } from '../capacity/line.ts';
 import type { Config } from '../config/schema.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { isPriced, type Prices, pricesFor } from '../formulas/prices.ts';
 import { type Finding, findingJson } from '../model/finding.ts';
 import type { Advice } from './advice.ts';
+import { snapshotOf, withEvent, withFollowUp } from './around.ts';
 import { chartOf, type LineChart } from './chart-data.ts';
 import { decidedAdvice } from './decided.ts';
 import { type Decision, decide } from './decision.ts';
 import { doubtsOf } from './doubts.ts';
+import { daysOf, heldFor, mustWaitFor } from './event/ahead.ts';
+import { eventsOf, rulesOf } from './event/event.ts';
 import { undecidedAdvice } from './figures.ts';
 import { findingsOf, reconciled, whileDoubted } from './findings.ts';
+import type { Baseline } from './follow-up/baseline.ts';
+import { baselineToFollow } from './follow-up/follow-up.ts';
 import { type Gap, gapOf, withinHistory } from './history.ts';
 import { type AdviceInput, type PricedLine, priced } from './lines.ts';
 import { findOneOff } from './one-off.ts';
@@ -23,12 +28,12 @@ import { doNowText } from './wording.ts';
 import { DOUBTED_REASON, doubtTexts, gapText, oneOffText, wrongRegionText } from './words/reasons.ts';
 
 /** Throws UnknownRegionError when the table's own Region has no prices. */
-export function regionalPrices({ region, replicas, info }: AdviceInput, config: Config): Prices[] {
+function regionalPrices({ region, replicas, info }: AdviceInput, config: Config): Prices[] {
   const others = replicas.map((replica) => replica.region).filter((one) => isPriced(one, config.prices));
   return [region, ...others].map((one) => pricesFor(one, info?.replicaClasses[one] ?? info?.tableClass, config.prices));
 }
 
-export function pricedLines(input: AdviceInput, config: Config): PricedLine[] {
+function pricedLines(input: AdviceInput, config: Config): PricedLine[] {
   const prices = regionalPrices(input, config);
   return linesOf(input, settingsFor(config, input.name).thresholds).map((line) => priced(line, prices));
 }
@@ -41,7 +46,7 @@ function decisionOn(input: AdviceInput, config: Config, lines: PricedLine[]): De
 
 /** A verdict that turns on one event would turn again on the day that the event leaves the history. */
 function withOneOff(advice: Advice, input: AdviceInput, config: Config, decision: Decision): Advice {
-  const oneOff = findOneOff(decision.lines);
+  const oneOff = decision.held ? null : findOneOff(decision.lines);
   if (!oneOff) return advice;
   const calm = { ...input, leftOut: [...(input.leftOut ?? []), oneOff] };
   const other = decisionOn(calm, config, pricedLines(calm, config));
@@ -78,19 +83,39 @@ const doubted = (advice: Advice, base: Advice, doubts: string[], findings: Findi
   warnings: [...doubts, ...base.warnings],
 });
 
+const isElsewhere = ({ info, region }: AdviceInput): boolean => !!info?.region && info.region !== region;
+
 /** Commands for the priced Region could change another table of the same name. */
 function inOwnRegion(advice: Advice, input: AdviceInput): Advice {
-  if (!input.info?.region || input.info.region === input.region) return advice;
+  if (!isElsewhere(input)) return advice;
   const findings = advice.findings.map((one) => ({ ...one, doNow: one.doNow.map(({ text }) => ({ text })) }));
   return { ...advice, change: null, meanwhile: null, findings, warnings: [wrongRegionText(input), ...advice.warnings] };
 }
 
+export interface Advised {
+  advice: Advice;
+  charts: LineChart[];
+  /** What a later run needs in order to follow a change up. Null when the table is not known well enough. */
+  snapshot: Baseline | null;
+}
+
+export interface AdviceOptions {
+  wantsCharts?: boolean;
+  /** Earlier snapshots of the table, oldest first. */
+  baselines?: readonly Baseline[];
+}
+
+/** A history that is short or coarse gives no verdict, but still shows a peak and a cost. */
+const isUsable = (gap: Gap | null): boolean => !gap || gap.is === 'short' || gap.is === 'coarse';
+
 export function adviseTable(
   given: AdviceInput,
   config: Config,
-  wantsCharts = false,
-): { advice: Advice; charts: LineChart[] } {
-  const input = withinHistory(given);
+  { wantsCharts, baselines = [] }: AdviceOptions = {},
+): Advised {
+  const events = eventsOf(config, given.name);
+  const input = { ...withinHistory(given), leftOut: daysOf(events, given.span.untilMs) };
+  const event = events.find(({ untilMs }) => untilMs > input.span.untilMs);
   const prices = regionalPrices(input, config);
   const unpriced = (input.info?.replicaRegions ?? []).filter((region) => !isPriced(region, config.prices));
   const lines = pricedLines(input, config);
@@ -114,10 +139,33 @@ export function adviseTable(
   };
 
   const gap = gapOf(input, lines, unpriced);
-  const decision = gap ? null : decisionOn(input, config, lines);
-  const advice = inOwnRegion(decision ? decided(decision) : undecided(gap as Gap), input);
+  const free = gap ? null : decisionOn(input, config, lines);
+  const decision =
+    free && event && mustWaitFor(event, input, free, rulesOf(config, input.name)) ? heldFor(free, event) : free;
+  const believed = inOwnRegion(decision ? decided(decision) : undecided(gap as Gap), input);
   const doubts = doubtTexts(input, doubtsOf(input, lines));
-  if (doubts.length > 0) return { advice: doubted(advice, base, doubts, whileDoubted(input, findings)), charts: [] };
-  const charted = wantsCharts ? (decision?.lines.filter(({ demand }) => peakOf(demand.rates) > 0) ?? []) : [];
-  return { advice, charts: charted.map((line) => chartOf(line, advice.isPlanAdvised ?? false)) };
+  const verdict = doubts.length > 0 ? doubted(believed, base, doubts, whileDoubted(input, findings)) : believed;
+
+  const problems = [
+    ...doubts,
+    ...(isUsable(gap) && input.span.untilMs > input.span.fromMs ? [] : [believed.reason]),
+    ...(isElsewhere(input) ? [wrongRegionText(input)] : []),
+  ];
+  const studied = { input, config, lines, unusable: problems.at(0) ?? null };
+  // Around an event the settings are its preparation's, which is no change to follow up.
+  const isUnderWay = events.some(
+    ({ fromMs, untilMs }) => fromMs - DAY_MS <= input.span.untilMs && input.span.untilMs <= untilMs + DAY_MS,
+  );
+  const advice = withFollowUp(
+    withEvent(verdict, studied, event),
+    studied,
+    isUnderWay ? undefined : baselineToFollow(baselines, lines),
+  );
+  const charted =
+    wantsCharts && doubts.length === 0 ? (decision?.lines.filter(({ demand }) => peakOf(demand.rates) > 0) ?? []) : [];
+  return {
+    advice,
+    charts: charted.map((line) => chartOf(line, advice.isPlanAdvised ?? false)),
+    snapshot: isUnderWay ? null : snapshotOf(advice, studied, decision),
+  };
 }

@@ -27,8 +27,8 @@ export type Offer = { savingUsd: number } & (
 );
 
 /** Only capacity that is always there is worth reserving. Replicated writes and Standard-IA cannot be. */
-export function reservation({ lines, verdict, action }: Decision, prices: Prices): Offer[] {
-  if (verdict !== 'provisioned' || prices.tableClass !== 'standard' || prices.overridden) return [];
+export function reservation({ lines, verdict, action, held }: Decision, prices: Prices): Offer[] {
+  if (held || verdict !== 'provisioned' || prices.tableClass !== 'standard' || prices.overridden) return [];
   const floor = (line: PlannedLine): number =>
     action === 'keep'
       ? Math.min(floorOf(line.control), line.current?.meanCapacity ?? 0)
@@ -60,7 +60,8 @@ export function otherClass(
 }
 
 /** Offered only where asking for it would make it the advice. */
-export function scheduledMinimum({ lines, nextUsd, costs }: Decision, margin: Margin): Offer[] {
+export function scheduledMinimum({ lines, nextUsd, costs, held }: Decision, margin: Margin): Offer[] {
+  if (held) return [];
   const scheduled = lines.filter(({ timetable }) => timetable);
   const all = lines.map((line) => ({ ...line, plan: line.timetable ?? line.plan }));
   const monthlyUsd = costOf((costs.current ? all.map(retuned) : all).map(({ plan }) => plan)).usd;

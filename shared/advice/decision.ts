@@ -3,6 +3,7 @@
 import { sum } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import { ceilingOf } from '../capacity/control.ts';
+import type { PlannedEvent } from '../config/events.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import type { Costed } from './costed.ts';
 import type { AdviceInput, PricedLine } from './lines.ts';
@@ -18,6 +19,8 @@ export interface Decision extends Verdict {
   /** Against the cost now, or against on-demand when that is unknown. */
   savingUsd: number;
   keepsMaximum: boolean;
+  /** The change that would be advised, were it not for an event. */
+  held?: Omit<Verdict, 'ground'> & { event: PlannedEvent; savingUsd: number };
 }
 
 /** A record of provisioned capacity shows the mode as well as a description does. */

@@ -117,6 +117,8 @@ export function undecidedAdvice(
     plan: null,
     selfCheck: selfCheckOf(lines),
     withoutOneOff: null,
+    event: null,
+    followUp: null,
     evidence: {
       from: isoTime(span.fromMs),
       now: isoTime(span.untilMs),

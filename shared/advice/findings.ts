@@ -1,7 +1,7 @@
 // A table's findings, brought into line with its verdict, so that the table has one thing to do.
 
 import { duration } from '../base/text.ts';
-import { DAY_MS } from '../base/time.ts';
+import { DAY_MS, overlaps } from '../base/time.ts';
 import { waitCommands } from '../capacity/aws-commands.ts';
 import type { Line } from '../capacity/line.ts';
 import type { Config } from '../config/schema.ts';
@@ -69,7 +69,7 @@ function underVerdict(finding: Finding, decision: Decision, change: string): Fin
     return only(change);
   if (isAboutCapacity(finding))
     return later('It keeps to the throttle budget, so the advice leaves it as it is. For more room, set --survive.');
-  if (finding.kind === 'over-provisioned' && !isCovered)
+  if (finding.kind === 'over-provisioned' && !isCovered && !decision.held)
     return later('The advice leaves it as it is, since cutting it would not save enough, or not safely.');
   return finding;
 }
@@ -109,7 +109,8 @@ export function reconciled(
 ): Finding[] {
   const current = worstPerSubject(findings.map((finding) => aged(finding, input.span.untilMs)));
   const agreed = current.map((finding) =>
-    verdict?.decision.action
+    // The verdict knows nothing of the days that were left out of it.
+    verdict?.decision.action && !(finding.cause && input.leftOut?.some((span) => overlaps(span, finding)))
       ? underVerdict(finding, verdict.decision, verdict.change)
       : withoutVerdict(finding, current),
   );

@@ -47,7 +47,7 @@ export function partitionGaps({ info }: AdviceInput, decision: Decision): Partit
     if (warm) {
       // Warm reads and warm writes describe the same partitions, so they cannot be added.
       const next = isOnDemand ? ON_DEMAND_START[operation] : advised(line).settings.min;
-      const servable = Math.max(warm, next, PARTITION_LIMIT[operation]);
+      const servable = Math.max(warm, next, peakOf(line.record?.levels ?? []), PARTITION_LIMIT[operation]);
       return peak > servable ? [{ line, peak, servable, partitions: null }] : [];
     }
     // An on-demand table has grown the partitions for every peak that it has served.

@@ -13,11 +13,20 @@ import type { TableMetrics } from '../model/metrics.ts';
 import { fixedCapacity } from '../model/scaling.ts';
 import { type Costed, capacityUsd } from './costed.ts';
 
+/** A partition key's share of the writes of a table or GSI, from a recording or the stack's summaries. */
+export interface KeyShare {
+  index: string | null;
+  key: Record<string, string>;
+  share: number;
+}
+
 export interface AdviceInput extends TableHistory {
   name: string;
   region: string;
   replicas: readonly { region: string; metrics: TableMetrics }[];
   switches: readonly ModeSwitch[];
+  /** Absent when its keys are unknown. */
+  keyShares?: readonly KeyShare[];
 }
 
 export interface Current extends Costed {

@@ -4,7 +4,7 @@ import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import { ceilingOf, floorOf, isProvisioned } from '../capacity/control.ts';
 import { simulate, spanOf } from '../capacity/simulate.ts';
 import type { TableSettings } from '../config/table-settings.ts';
-import { type CapacitySettings, fixedCapacity } from '../model/scaling.ts';
+import { type CapacitySettings, fixedCapacity, type ScheduledAction } from '../model/scaling.ts';
 import { type Costed, costed } from './costed.ts';
 import type { PricedLine } from './lines.ts';
 import { type SearchLimits, searchSettings, USUAL_TARGET } from './search.ts';
@@ -90,7 +90,11 @@ export function planLine(line: PricedLine, settings: TableSettings, tableQuota: 
     found.holds(current.settings);
   const plain = isTodayBest ? current : searched;
   const schedule = usage && !isHeld(line) && scheduledSettings(demand, limits, worlds, plain.meanCapacity);
-  const timetable = schedule ? cost(schedule) : null;
+  const named = (action: ScheduledAction): ScheduledAction => ({
+    ...action,
+    name: `${action.name}-${line.operation}s`,
+  });
+  const timetable = schedule ? cost({ ...schedule, schedules: schedule.schedules?.map(named) }) : null;
   return {
     ...line,
     plan: (settings.useSchedule && timetable) || plain,

@@ -36,6 +36,7 @@ export type Ground =
   | 'not-last-week'
   | 'beyond-limit'
   | 'fault'
+  | 'event'
   | 'unknown-schedule'
   | 'less-capacity';
 

@@ -58,8 +58,17 @@ export function controlOf({ mode, describedUnits, onDemandMax, target, record, s
     const schedules = target.schedules
       .map((action) => asOfToday(action, span.untilMs))
       .filter((action) => firingsIn(action, span).length > 0 || nextFiringMs(action, span.untilMs) !== null);
+    // Between a one-time raise and its return, the registered bounds are the raise's and not the usual ones.
+    const once = schedules.filter((action) => !isRecurring(action));
+    const [returning] = once.filter((action) => nextFiringMs(action, span.untilMs) !== null);
+    const isRaised =
+      returning && once.some((action) => nextFiringMs(action, span.untilMs) === null && action.min === bounds.min);
+    const usual =
+      isRaised && (returning.min ?? bounds.min) < bounds.min
+        ? { min: returning.min ?? 1, max: returning.max ?? bounds.max }
+        : bounds;
     // Without a policy, capacity that lies between the bounds stays where it is.
-    const resting = policy ? bounds : { ...bounds, min: Math.min(bounds.max, Math.max(bounds.min, units)) };
+    const resting = policy ? usual : { ...usual, min: Math.min(usual.max, Math.max(usual.min, units)) };
     const settings = { ...resting, targetPercent: policy?.targetPercent ?? null, schedules };
     if (schedules.length > 0) return { kind: 'scheduled', settings, units };
   }

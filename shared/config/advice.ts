@@ -21,6 +21,7 @@ export const advice = optionalSection({
   minSaving: share.prefault('15%'),
   minSavingUsd: z.number().nonnegative().default(5),
   tableQuota: wholeFrom(1, 100_000_000).default(DEFAULT_TABLE_QUOTA),
+  accountQuota: wholeFrom(1, 1_000_000_000).optional(),
   ...risk,
 });
 

@@ -6,6 +6,7 @@ import { destination } from '../destinations/schema.ts';
 import { sns as topicArn } from '../destinations/sns/schema.ts';
 import { advice, adviceOverrides, prices } from './advice.ts';
 import { kmsKey, matching, parameterName } from './aws-names.ts';
+import { events } from './events.ts';
 import {
   durationMs,
   listOf,
@@ -154,6 +155,7 @@ const configSchema = section({
   alerts,
   silences: listOf(silence),
   advice,
+  events,
   prices,
   polling: z.enum(['auto', 'direct', 'insights']).default('auto'),
   logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(14),

@@ -6,6 +6,8 @@ export const PARTITION_LIMIT: Readonly<PerOperation<number>> = { read: 3000, wri
 export const ON_DEMAND_START: Readonly<PerOperation<number>> = { read: 12_000, write: 4000 };
 /** AWS's default for each table and GSI, for reads and for writes. */
 export const DEFAULT_TABLE_QUOTA = 40_000;
+/** AWS's default for all provisioned tables of an account and Region together. */
+export const DEFAULT_ACCOUNT_QUOTA = 80_000;
 export const PARTITION_BYTES = 10 * 1024 ** 3;
 
 export interface PartitionInput {

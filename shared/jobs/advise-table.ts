@@ -1,20 +1,31 @@
 import { adviseTable } from '../advice/advise.ts';
-import { ADVICE, INVENTORY } from '../store/collections.ts';
-import { get, put } from '../store/state-table.ts';
+import { eventsOf } from '../advice/event/event.ts';
+import { baselinesToKeep, outlookOf, setupOf, stillFollowed, withoutIdleFollowUp } from '../advice/follow-up/stack.ts';
+import { ADVICE, BASELINES, INVENTORY, OUTLOOK } from '../store/collections.ts';
+import { find, get, put } from '../store/state-table.ts';
 import { readHistory } from './history.ts';
+import { readKeyShares } from './key-shares.ts';
 import type { Job } from './stack.ts';
 
-/** Daily, for one table. Throws when its metrics could not be read, so that the queue tries again. */
+/** Daily, and when its settings change, for one table. Throws when its metrics could not be read, so that the queue tries again. */
 export async function refreshAdvice(job: Job<'cloudWatchIn'>, table: string): Promise<void> {
-  const entry = await get(job.state, INVENTORY, table);
+  const { state, config, nowMs } = job;
+  const entry = await get(state, INVENTORY, table);
   // The table was deleted or excluded after it was queued.
   if (!entry?.info?.region) return;
   const { info, scaling, switches } = entry;
   const region = entry.info.region;
-  const { span, regions } = await readHistory(job.clients, info, region, job.nowMs);
+  const { span, regions } = await readHistory(job.clients, info, region, nowMs);
   const [{ metrics }, ...replicas] = regions;
-  const { advice } = adviseTable({ name: table, region, info, scaling, switches, metrics, replicas, span }, job.config);
-  await put(job.state, ADVICE, table, advice, job.nowMs);
+  const streamArn = eventsOf(config, table).some(({ fromMs }) => fromMs > nowMs) && info.stream?.arn;
+  const keyShares = streamArn ? await readKeyShares(state, streamArn, metrics, nowMs) : undefined;
+  // Baselines that cannot be read cost a follow-up, and must not cost the advice.
+  const [stored = []] = (await find(state, BASELINES, table)).bodies;
+  const baselines = stillFollowed(stored, info, nowMs);
+  const input = { name: table, region, info, scaling, switches, metrics, replicas, span, keyShares };
+  const advised = adviseTable(input, config, { baselines });
+  const advice = withoutIdleFollowUp(advised.advice);
+  await put(state, ADVICE, table, advice, nowMs);
   job.log.info('Advised', {
     table,
     verdict: advice.verdict,
@@ -23,4 +34,6 @@ export async function refreshAdvice(job: Job<'cloudWatchIn'>, table: string): Pr
   });
   const failure = regions.flatMap((one) => one.metrics).find((series) => series.failure)?.failure;
   if (failure) throw new Error(`The metrics could not be read: ${failure}`);
+  await put(state, OUTLOOK, table, outlookOf(advice, setupOf(info, scaling, config)), nowMs);
+  await put(state, BASELINES, table, baselinesToKeep(advice, baselines, advised.snapshot), nowMs);
 }

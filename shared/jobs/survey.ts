@@ -1,6 +1,7 @@
 // Hourly: discovers tables, notes mode switches, checks for mismatches and queues the daily advice.
 
 import pMap from 'p-map';
+import { announcedIn, type Outlook, setupOf } from '../advice/follow-up/stack.ts';
 import { knownSwitches } from '../advice/verdict.ts';
 import { readSeries } from '../aws/cloudwatch.ts';
 import { type Attached, attachedStreams } from '../aws/mappings.ts';
@@ -9,11 +10,11 @@ import { describeScaling } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
 import { groupBy } from '../base/lists.ts';
 import { DAY_MS, floorTo, MINUTE_MS, type Span } from '../base/time.ts';
+import { throttlesOf } from '../capacity/throttles.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { parseScaling } from '../descriptions/scaling.ts';
 import { streamFindings, unknownFinding } from '../diagnosis/blind-spots.ts';
 import { findMismatches } from '../diagnosis/mismatches.ts';
-import { throttlesOf } from '../diagnosis/throttles.ts';
 import { type ModeSwitch, SWITCH_WINDOW_MS } from '../formulas/switch-rule.ts';
 import { OPERATIONS } from '../formulas/units.ts';
 import { type Finding, type FindingKind, worstPerSubject } from '../model/finding.ts';
@@ -21,7 +22,7 @@ import { consumedMetric, type TableMetrics, throttleMetric } from '../model/metr
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
 import { blankEntry, type InventoryEntry, SURVEY_SPAN_MS, type SurveyRun } from '../monitor/fleet.ts';
-import { ADVICE, INVENTORY, LATEST, SURVEY_RUN } from '../store/collections.ts';
+import { ADVICE, INVENTORY, LATEST, OUTLOOK, SURVEY_RUN } from '../store/collections.ts';
 import { list, put, remove } from '../store/state-table.ts';
 import { discoverTables, streamedTableName } from './discover.ts';
 import type { Job } from './stack.ts';
@@ -52,6 +53,7 @@ interface Gathered {
   metrics: Map<string, TableMetrics>;
   scaling: Map<string, ScalingTarget[]> | null;
   attached: Attached | null;
+  outlooks: Map<string, Outlook> | null;
 }
 
 /**
@@ -100,6 +102,9 @@ function entryOf(
     ...(failure ? [...carried('near-limit'), blindTo(name, failure, previous, span)] : []),
     ...(gathered.attached ? [] : carried('stream-blind')),
     ...ofStream,
+    ...(gathered.outlooks
+      ? announcedIn(gathered.outlooks.get(name), span)
+      : [...carried('event-unready'), ...carried('change-regressed')]),
   ]);
   return {
     name,
@@ -128,7 +133,9 @@ async function gather(
   ]);
   const targets =
     scaling && groupBy(parseScaling([{ source: 'Application Auto Scaling', reply: scaling }]), ({ table }) => table);
-  return { span, metrics, scaling: targets };
+  const stored = await attempt('The latest advice could not be read', list(job.state, OUTLOOK));
+  const outlooks = stored && new Map(stored.bodies.map((outlook) => [outlook.name, outlook]));
+  return { span, metrics, scaling: targets, outlooks };
 }
 
 function throttledLines(
@@ -209,7 +216,11 @@ export async function survey(job: SurveyJob): Promise<SurveyRun> {
   );
 
   // After the saving, since the advise function reads the inventory.
-  const due = entries.filter(({ info, adviceQueuedAtMs }) => info && nowMs - adviceQueuedAtMs >= ADVICE_EVERY_MS);
+  const due = entries.filter(({ name, info, scaling, adviceQueuedAtMs }) => {
+    const advisedFor = gathered.outlooks?.get(name)?.setup;
+    const isOutdated = info && advisedFor && advisedFor !== setupOf(info, scaling, job.config);
+    return info && (isOutdated || nowMs - adviceQueuedAtMs >= ADVICE_EVERY_MS);
+  });
   const queued = new Set(
     await attempt(
       'Advice could not be queued',

@@ -25,6 +25,8 @@ export const FINDING_STAGES = {
   'over-provisioned': 'standing',
   'near-limit': 'standing',
   'scaling-stuck': 'standing',
+  'event-unready': 'standing',
+  'change-regressed': 'standing',
   'idle-table': 'standing',
   'unread-index': 'standing',
   'index-underprovisioned': 'standing',

@@ -69,7 +69,7 @@ export const scalingOf = (
 ): ScalingTarget | undefined => targets?.find((target) => target.index === index && target.operation === operation);
 
 /** It does not follow the traffic in both directions. */
-export const isHeldBack = ({ range, policy }: ScalingTarget): boolean =>
+export const isHeldBack = ({ range, policy }: Pick<ScalingTarget, 'range' | 'policy'>): boolean =>
   !!(
     range?.suspended?.DynamicScalingInSuspended ||
     range?.suspended?.DynamicScalingOutSuspended ||

@@ -1,7 +1,7 @@
 // What an incident remembers of itself: its minutes, its totals, and a timeline of what changed and what was sent.
 import { sum } from '../base/lists.ts';
 import { MINUTE_MS, minutesIn, type Span } from '../base/time.ts';
-import { throttlesOf } from '../diagnosis/throttles.ts';
+import { throttlesOf } from '../capacity/throttles.ts';
 import { OPERATIONS } from '../formulas/units.ts';
 import type { Finding, Severity } from '../model/finding.ts';
 import { indexesIn, type TableMetrics } from '../model/metrics.ts';

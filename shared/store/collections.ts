@@ -1,5 +1,7 @@
 // What the stack keeps in its state table. To change a shape, add a version at the end of its list.
 import type { Advice } from '../advice/advice.ts';
+import type { Baseline } from '../advice/follow-up/baseline.ts';
+import type { Outlook } from '../advice/follow-up/stack.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { ShardSummary } from '../heat/shard-window.ts';
 import type { InventoryEntry, SurveyRun, WatchRun } from '../monitor/fleet.ts';
@@ -9,6 +11,7 @@ import { CATCH_UP_KEPT_MS } from '../monitor/limits.ts';
 import type { Mute } from '../monitor/silences.ts';
 import type { TableWatch } from '../monitor/table-watch.ts';
 import { adviceV1 } from './shapes/advice.ts';
+import { baselinesV1, outlookV1 } from './shapes/follow-up.ts';
 import { incidentV1, incidentV2 } from './shapes/incident.ts';
 import { inventoryV1 } from './shapes/inventory.ts';
 import { goodConfigV1 } from './shapes/settings.ts';
@@ -30,6 +33,8 @@ export const INVENTORY = collection<InventoryEntry>('table', 4, null, inventoryV
 export const WATCHED = collection<TableWatch>('watch', 8, null, tableWatchV1, tableWatchV2);
 export const PAST_INCIDENTS = collection<Incident>('incident', 4, 30 * DAY_MS, incidentV1, incidentV2);
 export const ADVICE = collection<Advice>('advice', 1, 8 * DAY_MS, adviceV1);
+export const OUTLOOK = collection<Outlook>('outlook', 1, 8 * DAY_MS, outlookV1);
+export const BASELINES = collection<Baseline[]>('baseline', 1, 35 * DAY_MS, baselinesV1);
 export const MAX_MUTE_MS = 30 * DAY_MS;
 export const MUTES = collection<Mute>('mute', 1, MAX_MUTE_MS + DAY_MS, muteV1);
 export const SURVEY_RUN = collection<SurveyRun>('survey-run', 1, null, surveyRunV1);

@@ -133,6 +133,55 @@ test('a retune leaves a well-sized GSI out of the change and of the way back', a
   ]);
 });
 
+describe("an event's runbook runs, checks included, and its undoing restores the starting settings", () => {
+  async function rehearse(name, multiple, length, ...flags) {
+    const at = new Date(Date.now() + 21 * DAY).toISOString();
+    const { event } = await adviceOn(
+      name,
+      () => [
+        [5, 700],
+        [5, 1],
+      ],
+      '--event',
+      multiple,
+      '--event-at',
+      at,
+      '--event-for',
+      length,
+      ...flags,
+    );
+    const checks = event.runbook.flatMap(({ check }) => check.commands);
+    return {
+      kind: event.preparation,
+      prepared: await thereAndBack(name, [...event.prepare.commands, ...new Set(checks)], event.undo.commands),
+    };
+  }
+
+  test('a scheduled minimum', async () => {
+    await createTable(world.clients, 'sale', { capacity: [100, 800], gsis });
+    expect(await rehearse('sale', '3x', '12h')).toMatchObject({
+      kind: 'scheduled-minimum',
+      prepared: {
+        targets: { 'null write': { schedules: [expect.stringContaining(' 2334'), expect.stringContaining(' 800')] } },
+      },
+    });
+  });
+
+  test('a spell on on-demand, where a scheduled minimum would pass the quota of the account', async () => {
+    await createTable(world.clients, 'drop', { capacity: [100, 800], gsis });
+    const config = write('quota.yml', { advice: { accountQuota: 2000 } });
+    expect(await rehearse('drop', '8x', '12h', '--config', config)).toMatchObject({
+      kind: 'on-demand-spell',
+      prepared: { mode: 'on-demand' },
+    });
+  });
+
+  test('pre-warming', async () => {
+    await createTable(world.clients, 'cold', { gsis });
+    expect((await rehearse('cold', '8x', '12h')).kind).toBe('pre-warm');
+  });
+});
+
 test('OpenTofu applies the Terraform, merged as its comments say', async () => {
   const keys = `hash_key = "pk"\n${['pk', 'status'].map((name) => `attribute {\nname = "${name}"\ntype = "S"\n}`).join('\n')}`;
   const indexKeys = 'hash_key = "status"\nprojection_type = "ALL"';

@@ -5,14 +5,14 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { readDescriptions, readScaling } from '../../cli/read/descriptions.ts';
-import { meanOf } from '../../shared/base/lists.ts';
+import { meanOf, peakOf } from '../../shared/base/lists.ts';
 import { linesOf } from '../../shared/capacity/line.ts';
 import { SLOW, simulate, USUAL } from '../../shared/capacity/simulate.ts';
 import { DEFAULT_THRESHOLDS } from '../../shared/config/schema.ts';
 import { itemBytes, pricesFor, readUnits, writeCost } from '../../shared/formulas/index.ts';
 import { reservedMonthlyUsd } from '../../shared/formulas/prices.ts';
-import { provisioned, target } from '../support/advice.ts';
-import { MINUTE, range, START_MS, series } from '../support/builders.ts';
+import { adviceFor, containing, provisioned, target, usage } from '../support/advice.ts';
+import { DAY, info, MINUTE, range, START_MS, series } from '../support/builders.ts';
 import { cliJson, refusal, run } from '../support/cli.ts';
 
 const data = (name) => resolve('../shared/data', name);
@@ -20,6 +20,14 @@ const json = (name) => JSON.parse(readFileSync(data(name), 'utf8'));
 const referee = () => import(pathToFileURL(data('../checks/referee.mjs')).href);
 const backtest = () => import(pathToFileURL(data('../checks/backtest.mjs')).href);
 const CURVES = ['load', 'load-more'].flatMap((folder) => readdirSync(data(folder)).map((file) => `${folder}/${file}`));
+
+/** Its first week, scaled to a mean of 200 units a second. */
+async function weekOf(curve) {
+  const { minutes } = (await backtest()).parseCurve(gunzipSync(readFileSync(data(curve))).toString());
+  const week = minutes.subarray(0, 7 * 1440);
+  const scale = 200 / meanOf(week);
+  return week.map((value) => value * scale);
+}
 
 describe('the oracles', () => {
   test.each(json('oracles/number-bytes.json'))('number $item.n.N', ({ item, expected_bytes }) =>
@@ -156,10 +164,7 @@ test.each(CURVES)(
   "on %s, the referee's scaling delays from 2 to 15 minutes are measured to within 2",
   async (curve) => {
     const { judge, USUAL: usual } = await referee();
-    const { minutes: all } = (await backtest()).parseCurve(gunzipSync(readFileSync(data(curve))).toString());
-    const week = all.subarray(0, 7 * 1440);
-    const scale = 200 / meanOf(week);
-    const seen = week.map((value) => value * scale);
+    const seen = await weekOf(curve);
     const minutes = seen.length;
     const errors = range(14, (i) => {
       const [delayMinutes, targetPercent] = [i + 2, [70, 50, 90][i % 3]];
@@ -189,6 +194,45 @@ test.each(CURVES)(
     expect(
       errors.filter(({ delayMinutes, measured, agrees }) => !(Math.abs(measured - delayMinutes) <= 2 && agrees)),
     ).toEqual([]);
+  },
+);
+
+test.each(CURVES)(
+  'on %s, the prepared settings serve 3 and 8 times the peak when AWS is slow, or a blocker says why not',
+  async (curve) => {
+    const { judge, SLOW: slow } = await referee();
+    const week = await weekOf(curve);
+    const peak = peakOf(week);
+    const [at, minutes] = [new Date(START_MS + 28 * DAY).toISOString(), 720];
+    const eventFor = (multiple, table) =>
+      adviceFor(
+        usage(0, (minute) => week[minute]),
+        { ...table, config: { events: [{ multiple, at, for: '12h' }] } },
+      ).event;
+    for (const multiple of [3, 8]) {
+      const level = peak * multiple;
+      const [onDemand, scaled] = [
+        { info: info() },
+        { info: provisioned(1, 300), scaling: [target('write', 5, 4000)] },
+      ].map((table) => eventFor(multiple, table));
+      if (level > 40_000) {
+        expect([onDemand.blockers, scaled.blockers]).toEqual([containing('table quota'), containing('table quota')]);
+        continue;
+      }
+      const warmIn = ({ prepare }) => Number(/WriteUnitsPerSecond=(\d+)/.exec(prepare.commands.join())?.[1] ?? 4000);
+      expect([onDemand.blockers, scaled.blockers, Math.max(warmIn(onDemand), 2 * peak) >= level]).toEqual([
+        [],
+        [],
+        true,
+      ]);
+      const [, min, max] = /MinCapacity=(\d+),MaxCapacity=(\d+)/.exec(scaled.prepare.commands.join()).map(Number);
+      const demand = Float64Array.from([...week.subarray(0, 1440), ...range(minutes, () => level)]);
+      expect(judge(demand, { min, max, targetPercent: 70 }, 1440, slow).refusedShare).toBeLessThanOrEqual(0.001);
+      expect(judge(demand, { min: 5, max: 4000, targetPercent: 70 }, 1440, slow).refusedShare).toBeCloseTo(
+        scaled.unpreparedRefusedShare,
+        1,
+      );
+    }
   },
 );
 

@@ -14,7 +14,7 @@ export const usage = (read, write, { index = null, minutes = WEEK_MINUTES } = {}
   series('ConsumedWriteCapacityUnits', valuesOf(write, minutes), { index }),
 ];
 
-export const adviceFor = (metrics, { config = {}, days = 7, ...input } = {}) =>
+export const advisedFor = (metrics, { config = {}, days = 7, baselines, ...input } = {}) =>
   adviseTable(
     {
       name: 'orders',
@@ -28,7 +28,10 @@ export const adviceFor = (metrics, { config = {}, days = 7, ...input } = {}) =>
       ...input,
     },
     parseConfig(config),
-  ).advice;
+    { baselines },
+  );
+
+export const adviceFor = (metrics, options) => advisedFor(metrics, options).advice;
 
 export const target = (operation, min, max, rest = {}) => ({
   table: 'orders',

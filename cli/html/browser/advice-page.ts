@@ -17,11 +17,12 @@ import {
   verdictText,
   workingGrid,
 } from '../../../shared/advice/wording.ts';
-import { folded } from '../../../shared/advice/words/folded.ts';
+import { folded, withoutEventFinding } from '../../../shared/advice/words/folded.ts';
 import { isAlerting } from '../../../shared/model/finding.ts';
 import type { AdviceView } from '../views.ts';
 import { costRiskChart, demandChart } from './charts.ts';
 import { button, type Child, element, findingCard, list, notesCard, table } from './dom.ts';
+import { eventCard, fleetCards, followUpCard } from './event-parts.ts';
 
 const collapsed = (title: string, text: string): HTMLElement =>
   element('details', element('summary', title), element('pre', text));
@@ -39,9 +40,11 @@ function detail({ advice, charts }: AdviceView['tables'][0]): Child[] {
   const options = isDoubted(advice)
     ? []
     : advice.options.map((option) => ({ ...option, name: optionLabel(advice, option) }));
-  const findings = folded(advice.findings);
+  const findings = withoutEventFinding(folded(advice.findings));
   return [
     ...findings.filter(isAlerting).map(findingCard),
+    ...eventCard(advice),
+    ...followUpCard(advice),
     element(
       'section',
       element('h2', verdictText(advice)),
@@ -116,5 +119,6 @@ export function advicePage({ tables, notes }: AdviceView): Child[] {
   if (tables.length === 1) return [element('h1', 'Capacity advice'), ...detail(tables[0]), ...notesCard(notes)];
   const chosen = element('div');
   const summary = fleet(tables, (one) => chosen.replaceChildren(...detail(one)));
-  return [element('h1', fleetHeadline(tables.map(({ advice }) => advice))), summary, chosen, ...notesCard(notes)];
+  const all = tables.map(({ advice }) => advice);
+  return [element('h1', fleetHeadline(all)), ...fleetCards(all), summary, chosen, ...notesCard(notes)];
 }

@@ -30,3 +30,7 @@ export function folded(findings: readonly FindingJson[]): FindingJson[] {
     };
   });
 }
+
+/** Where the plan for an event is shown, its finding only repeats it. */
+export const withoutEventFinding = (findings: readonly FindingJson[]): FindingJson[] =>
+  findings.filter(({ kind }) => kind !== 'event-unready');

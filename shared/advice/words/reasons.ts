@@ -97,6 +97,10 @@ function groundText(decision: Decision, { minSaving, minSavingUsd }: Margin): st
         : 'Provisioned capacity would have saved over the whole history, but not on the last 7 days.';
     case 'fault':
       return faultText(decision);
+    case 'event': {
+      const { event, savingUsd, ...then } = decision.held as NonNullable<Decision['held']>;
+      return `No change is advised before ${event.name} ends at ${shortTime(event.untilMs)}. On today's traffic the advice would then be: ${actionText(then)}; ${moneyText(savingUsd)}.`;
+    }
     case 'unknown-schedule':
       return 'Its scheduled actions are not known in full, so no saving is advised. Give them with --scaling.';
     case 'less-capacity':
@@ -121,7 +125,7 @@ function temptationText({ nextUsd, ground, lines }: Decision, options: readonly 
     ({ name, monthlyUsd, refusedShare }) =>
       ['auto scaling at 70%', 'fixed capacity'].includes(name) && monthlyUsd < 0.95 * nextUsd && refusedShare <= budget,
   );
-  if (!cheaper || ground === 'within-margin' || ground === 'not-last-week') return '';
+  if (!cheaper || !['steady', 'spiky', 'fault', 'less-capacity'].includes(ground)) return '';
   const why =
     cheaper.stressedRefusedShare > budget || cheaper.slowRefusedShare
       ? `would refuse ${percent(cheaper.stressedRefusedShare)} if AWS were slow and the rises taller`
@@ -144,7 +148,7 @@ export const oneOffText = (input: AdviceInput, oneOff: OneOff, without: NonNulla
   `This verdict rests on one event: at ${shortTime(oneOff.atMs)}, ${duration(input.span.untilMs - oneOff.atMs)} ago, the ${lineName(input, oneOff.line)} ` +
   `reached ${count(oneOff.peak)} units a second, and no other day passed ${count(oneOff.otherPeak)}. ` +
   `Without it the advice would be: ${actionText(without)}${without.savingMonthlyUsd === 0 ? '' : `; ${moneyText(without.savingMonthlyUsd)}`}. ` +
-  'If it will not return, start the evidence after it with --from.';
+  'If it will not return, list it under events in tablewise.yml, which leaves its days out.';
 
 export const wrongRegionText = ({ region, info }: AdviceInput): string =>
   `It is priced in ${region} but described in ${info?.region}, so no commands are given.`;

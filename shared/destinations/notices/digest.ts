@@ -1,5 +1,7 @@
 import { type Advice, isDoubted, largestSavingFirst } from '../../advice/advice.ts';
 import { verdictText } from '../../advice/wording.ts';
+import { followUpTexts, realisedUsd } from '../../advice/words/follow-up.ts';
+import { readinessText, worstEventFirst } from '../../advice/words/runbook.ts';
 import { sum, unique } from '../../base/lists.ts';
 import { cents, count, plural, shellCommand, usd } from '../../base/text.ts';
 import { DAY_MS, floorTo, shortTime } from '../../base/time.ts';
@@ -8,6 +10,7 @@ import type { Notice, NoticeSection } from './notice.ts';
 
 const A_MONDAY_MORNING_MS = Date.UTC(2024, 0, 1, 9);
 const LISTED = 15;
+const WAYS_BACK = 3;
 
 /** The latest Monday at 09:00 UTC. */
 export const digestDueMs = (nowMs: number): number =>
@@ -43,15 +46,34 @@ export function digestNotice(
   const undecided = all.filter((advice) => advice.verdict === 'undecided' || isDoubted(advice));
   const findings = [
     ...all.flatMap((advice) => advice.findings).filter(({ monthlyUsd }) => monthlyUsd !== undefined),
-    ...standing,
+    ...standing.filter(({ kind }) => kind !== 'event-unready' && kind !== 'change-regressed'),
   ];
   const tally = `${count(changes.length)} to change, ${count(all.length - changes.length - undecided.length)} fine as they are, ${count(tables - all.length + undecided.length)} without a verdict.`;
-  const summary = { type: 'digest', tables, savingMonthlyUsd };
+  const summary = { type: 'digest', tables, savingMonthlyUsd, realisedMonthlyUsd: cents(realisedUsd(all)) };
+  const followed = all.flatMap(({ name, followUp }) => (followUp ? [{ name, followUp }] : []));
+  const storyOf = ({ name, followUp }: (typeof followed)[0]): string => `${name}: ${followUpTexts(followUp).join(' ')}`;
+  const unready = worstEventFirst(all).filter(({ event }) => !event.isReady);
   return {
     title: `Weekly capacity advice: an estimated ${usd(savingMonthlyUsd)} a month to save`,
     tone: 'info',
     sections: [
       { heading: plural(tables, 'table'), lines: [tally] },
+      ...listed(
+        'Not ready for an event',
+        unready.map(({ name, event }) => readinessText(name, event)),
+      ),
+      ...followed
+        .filter(({ followUp }) => followUp.regressions.length > 0)
+        .slice(0, WAYS_BACK)
+        .map((one) => ({
+          heading: 'A change that did harm, and its way back',
+          lines: [storyOf(one)],
+          command: one.followUp.wayBack.join(' && '),
+        })),
+      ...listed(
+        `Savings realised by recent changes: ${usd(summary.realisedMonthlyUsd)} a month`,
+        followed.map(storyOf),
+      ),
       ...listed('Changes, largest saving first', changes.map(verdictText)),
       ...listed(
         'Worth a look',

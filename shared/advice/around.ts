@@ -1,0 +1,91 @@
+// What lies around a verdict: the event that is ahead of the table, and the change that is behind it.
+
+import type { PlannedEvent } from '../config/events.ts';
+import type { Config } from '../config/schema.ts';
+import { type Finding, type FindingJson, findingJson, severityRank } from '../model/finding.ts';
+import { type Advice, isDoubted } from './advice.ts';
+import type { Decision } from './decision.ts';
+import { unreadyFindings } from './event/ahead.ts';
+import { planEvent, unplanned } from './event/event.ts';
+import { type Baseline, baselineOf } from './follow-up/baseline.ts';
+import { followUpOf } from './follow-up/follow-up.ts';
+import type { AdviceInput, PricedLine } from './lines.ts';
+import { regressionWords } from './words/follow-up.ts';
+
+const withFindings = (advice: Advice, more: Finding[]): FindingJson[] =>
+  [...advice.findings, ...more.map(findingJson)].sort((a, b) => severityRank(b.severity) - severityRank(a.severity));
+
+/** `unusable` says why the table's numbers cannot be built on, if they cannot. */
+export interface Studied {
+  input: AdviceInput;
+  config: Config;
+  lines: readonly PricedLine[];
+  unusable: string | null;
+}
+
+export function withEvent(
+  advice: Advice,
+  { input, config, lines, unusable }: Studied,
+  event: PlannedEvent | undefined,
+): Advice {
+  if (!event) return advice;
+  if (event.fromMs <= input.span.untilMs)
+    return {
+      ...advice,
+      notes: [`It is in the middle of ${event.name}, whose traffic is left out of the figures.`, ...advice.notes],
+    };
+  const plan = unusable ? unplanned(event, unusable) : planEvent(input, config, lines, event);
+  const isOutdated = advice.change && plan.runbook.length > 0;
+  const outdated = `The runbook for ${event.name} is for today's settings. If you make the change first, plan the event again.`;
+  return {
+    ...advice,
+    event: plan,
+    findings: withFindings(advice, unreadyFindings(input, plan)),
+    warnings: isOutdated ? [outdated, ...advice.warnings] : advice.warnings,
+  };
+}
+
+export function withFollowUp(
+  advice: Advice,
+  { input, config, lines, unusable }: Studied,
+  baseline: Baseline | undefined,
+): Advice {
+  const { info, name, span } = input;
+  if (!baseline) return advice;
+  if (!info || unusable)
+    return {
+      ...advice,
+      warnings: [
+        ...advice.warnings,
+        'It cannot be compared with its baseline until its settings and traffic are known.',
+      ],
+    };
+  const followUp = followUpOf(baseline, { ...input, info }, config, lines);
+  const regression: Finding = {
+    kind: 'change-regressed',
+    severity: 'warning',
+    table: name,
+    index: null,
+    key: null,
+    fromMs: Date.parse(followUp.changedAt ?? followUp.baselineAt),
+    untilMs: span.untilMs,
+    ...regressionWords(followUp, !!advice.change),
+  };
+  return { ...advice, followUp, findings: withFindings(advice, followUp.regressions.length > 0 ? [regression] : []) };
+}
+
+/** The table as it is now, for a later run to compare itself with. */
+export function snapshotOf(
+  advice: Advice,
+  { input, lines, unusable }: Studied,
+  decision: Decision | null,
+): Baseline | null {
+  if (!input.info || unusable || isDoubted(advice)) return null;
+  const { verdict, action, savingMonthlyUsd } = advice;
+  const plans = advice.isPlanAdvised ? (decision?.lines.map(({ plan }) => plan.settings) ?? []) : [];
+  return baselineOf(
+    { atMs: input.span.untilMs, mode: input.info.mode, advised: { verdict, action, savingMonthlyUsd } },
+    lines,
+    plans,
+  );
+}

@@ -1,0 +1,80 @@
+// What an event that is still ahead does to the rest of a table's advice.
+
+import { DAY_MS, floorTo, HOUR_MS, type Span } from '../../base/time.ts';
+import type { PlannedEvent } from '../../config/events.ts';
+import type { Finding } from '../../model/finding.ts';
+import { resourceOf } from '../../model/table.ts';
+import type { Decision } from '../decision.ts';
+import type { AdviceInput } from '../lines.ts';
+import { unreadyWords } from '../words/event.ts';
+import { type Rules, unpreparedShare } from './breaks.ts';
+import { eventLine, onDemandShare, provisionedShare } from './load.ts';
+import type { EventPlan } from './result.ts';
+
+/** Further ahead than the longest history, a saving is worth having meanwhile. */
+const HOLDS_WITHIN_MS = 63 * DAY_MS;
+const WARNS_WITHIN_MS = 7 * DAY_MS;
+/** A quota request or a new key design needs longer than a command does. */
+const WARNS_OF_BLOCKER_WITHIN_MS = 14 * DAY_MS;
+
+/** The whole UTC days of those that have begun, with the hours of their preparation and return. */
+export const daysOf = (events: readonly PlannedEvent[], nowMs: number): Span[] =>
+  events
+    .filter(({ fromMs }) => fromMs <= nowMs)
+    .map(({ fromMs, untilMs }) => ({
+      fromMs: floorTo(fromMs - 3 * HOUR_MS, DAY_MS),
+      untilMs: floorTo(untilMs + 3 * HOUR_MS, DAY_MS) + DAY_MS,
+    }));
+
+/** A change that is made only to save waits, unless the table takes the event unprepared both before it and after it. */
+export function mustWaitFor(
+  event: PlannedEvent,
+  { info, span }: AdviceInput,
+  decision: Decision,
+  rules: Rules,
+): boolean {
+  const { action, costs, verdict, lines } = decision;
+  if (!action || action === 'keep' || costs.hasFault || event.fromMs - span.untilMs > HOLDS_WITHIN_MS) return false;
+  if (event.fromMs <= span.untilMs) return true;
+  return lines.some((planned) => {
+    const line = eventLine(planned, event, resourceOf(info, planned.index)?.warm[planned.operation] ?? null);
+    const advised =
+      verdict === 'on-demand'
+        ? onDemandShare(line, line.instantUnits, planned.limits.max)
+        : provisionedShare(line, planned.plan.settings);
+    const isPrepared = planned.target?.schedules?.some(({ name }) => name.startsWith('tablewise-event-'));
+    return isPrepared || Math.max(advised, unpreparedShare(line, rules)) > rules.throttleBudget;
+  });
+}
+
+export const heldFor = (decision: Decision, event: PlannedEvent): Decision => ({
+  ...decision,
+  verdict: decision.costs.mode ?? decision.verdict,
+  action: 'keep',
+  ground: 'event',
+  held: { event, verdict: decision.verdict, action: decision.action, savingUsd: decision.savingUsd },
+  nextUsd: decision.nextUsd + decision.savingUsd,
+  savingUsd: 0,
+});
+
+export function unreadyFindings({ name, region, span }: AdviceInput, plan: EventPlan): Finding[] {
+  if (plan.isReady) return [];
+  const aheadMs = Date.parse(plan.from) - span.untilMs;
+  const isNear = aheadMs <= (plan.blockers.length > 0 ? WARNS_OF_BLOCKER_WITHIN_MS : WARNS_WITHIN_MS);
+  // A table that waits only for the hour of its switch has nothing left to do before then.
+  const isDue =
+    plan.blockers.length > 0 ||
+    plan.runbook.some(({ when, at }) => when === 'by' || Date.parse(at) - span.untilMs <= DAY_MS);
+  return [
+    {
+      kind: 'event-unready',
+      severity: isNear && isDue ? 'warning' : 'info',
+      table: name,
+      index: null,
+      key: null,
+      fromMs: span.untilMs,
+      untilMs: span.untilMs,
+      ...unreadyWords({ name, region }, plan),
+    },
+  ];
+}

@@ -1,0 +1,71 @@
+// Preparing for an event on-demand: warm throughput and a higher maximum, and for a provisioned table the switches.
+
+import { sum } from '../../base/lists.ts';
+import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Span } from '../../base/time.ts';
+import { ceilingOf } from '../../capacity/control.ts';
+import { spanOf } from '../../capacity/simulate.ts';
+import { HOURS_PER_MONTH, onDemandMonthlyUsd } from '../../formulas/prices.ts';
+import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../../formulas/switch-rule.ts';
+import { wholeUnits } from '../../formulas/units.ts';
+import { resourceOf } from '../../model/table.ts';
+import { capacityUsd } from '../costed.ts';
+import { quotaOf } from './breaks.ts';
+import { type EventLine, onDemandShare } from './load.ts';
+import { type Occasion, ordinaryUsd, REACTION_MS } from './schedule.ts';
+
+/** A switch takes minutes at the old capacity, and there has to be time to see that it took. */
+const SWITCH_LEAD_MS = 3 * HOUR_MS;
+const SHORTEST_LEAD_MS = 30 * MINUTE_MS;
+export const WARM_LEAD_MS = DAY_MS;
+/** A maximum at exactly the expected peak would throttle any second above that minute's mean. */
+const MAXIMUM_HEADROOM = 1.25;
+
+export interface Warmed {
+  line: EventLine;
+  /** Null where it stays as it is. */
+  warm: number | null;
+  maximum: number | null;
+  refusedShare: number;
+  warmUsd: number;
+}
+
+export function warmedFor({ info, rules }: Occasion, line: EventLine): Warmed {
+  const { level, instantUnits, control, index, operation } = line;
+  const quota = quotaOf(line, rules);
+  const cap = control.kind === 'on-demand' ? (ceilingOf(control) ?? quota) : quota;
+  const isCapped = cap < quota && onDemandShare(line, quota, cap) > rules.throttleBudget;
+  const maximum = isCapped ? Math.min(quota, wholeUnits(level * MAXIMUM_HEADROOM)) : null;
+  const nextCap = Math.min(quota, maximum ?? cap);
+  const isCold =
+    onDemandShare(line, instantUnits, nextCap) > Math.max(rules.throttleBudget, onDemandShare(line, quota, nextCap));
+  const warm = isCold ? Math.min(quota, level) : null;
+  const addedUnits = warm === null ? 0 : warm - (resourceOf(info, index)?.warm[operation] ?? instantUnits);
+  // The added units are charged once, at the price of an hour of provisioned capacity.
+  const warmUsd = capacityUsd(line, addedUnits) / HOURS_PER_MONTH;
+  return { line, warm, maximum, warmUsd, refusedShare: onDemandShare(line, warm ?? instantUnits, nextCap) };
+}
+
+/** When a provisioned table goes on-demand and when it comes back. Null if the rule allows no switch in time. */
+export function spellFor({ event, nowMs }: Occasion, rule: SwitchRule, history: readonly ModeSwitch[]): Span | null {
+  const wantedMs = floorTo(Math.max(nowMs + REACTION_MS, event.fromMs - SWITCH_LEAD_MS), MINUTE_MS);
+  const fromMs = earliestSwitchMs(rule, history, 'on-demand', wantedMs);
+  if (fromMs > event.fromMs - SHORTEST_LEAD_MS) return null;
+  return {
+    fromMs,
+    untilMs: earliestSwitchMs(rule, [...history, { atMs: fromMs, to: 'on-demand' }], 'provisioned', event.untilMs),
+  };
+}
+
+function requestsUsd(line: EventLine, rates: Float64Array, { fromMs, untilMs }: Span): number {
+  const slotOf = (atMs: number): number => Math.ceil((atMs - spanOf(line.withEvent).fromMs) / MINUTE_MS);
+  const rateHours = sum(rates.subarray(slotOf(fromMs), slotOf(untilMs))) / 60;
+  return sum(line.prices.map((prices) => onDemandMonthlyUsd(prices, line.operation, rateHours) / HOURS_PER_MONTH));
+}
+
+/** What `span` costs on-demand with the event, beyond what it would have cost without it in today's mode. */
+export function onDemandExtraUsd({ line, warmUsd, refusedShare }: Warmed, span: Span): number {
+  const { withEvent, withoutEvent, present } = line;
+  const shareOfDays = (span.untilMs - span.fromMs) / (withEvent.rates.length * MINUTE_MS);
+  const beforeUsd = present ? ordinaryUsd(line) * shareOfDays : requestsUsd(line, withoutEvent.rates, span);
+  return warmUsd + requestsUsd(line, withEvent.rates, span) * (1 - refusedShare) - beforeUsd;
+}

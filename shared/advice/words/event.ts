@@ -1,0 +1,68 @@
+// Why an event would hurt, and what stands in the way of preparing for it.
+
+import { count, keyLabel, percent, plural } from '../../base/text.ts';
+import { shortTime } from '../../base/time.ts';
+import type { Line } from '../../capacity/line.ts';
+import { PARTITION_LIMIT } from '../../formulas/partitions.ts';
+import type { Operation } from '../../formulas/units.ts';
+import { type Finding, resourceName } from '../../model/finding.ts';
+import type { Break, Limit } from '../event/breaks.ts';
+import type { EventLine } from '../event/load.ts';
+import { lineName, lineNames } from './names.ts';
+
+type Table = { name: string };
+
+export function breakText(table: Table, { line, limits, refusedShare }: Break): string {
+  const texts: Record<Limit, (units: string) => string> = {
+    'table-quota': (units) => `the table quota is ${units}`,
+    'fixed-capacity': (units) => `the capacity is fixed at ${units}`,
+    'scaling-maximum': (units) => `the auto scaling maximum is ${units}`,
+    'scaling-delay': () => `auto scaling cannot keep up, at ${plural(line.worlds.slow.delayMinutes, 'minute')} a step`,
+    'on-demand-maximum': (units) => `the on-demand maximum is ${units}`,
+    'warm-throughput': (units) =>
+      `on-demand takes only ${units} at once (its warm throughput, or twice its previous peak)`,
+  };
+  const causes = limits.map(({ limit, units }) => texts[limit](count(units))).join(', and ');
+  return `${percent(refusedShare)} of the ${lineName(table, line)} would be refused: they go from a usual peak of ${count(line.usualPeak)} to ${count(line.level)} units a second, but ${causes}.`;
+}
+
+export const tableQuotaText = (table: Table, line: EventLine, quota: number): string =>
+  `The ${lineName(table, line)} need ${count(line.level)} units a second, and the table quota is assumed to be ${count(quota)} in either mode. The preparation goes only that far.`;
+
+export const accountQuotaText = (operation: Operation, units: number, quota: number): string =>
+  `The provisioned tables that were read need ${count(units)} ${operation} units together, and the account quota is assumed to be ${count(quota)}. AWS would refuse a raise beyond it.`;
+
+export const lateText = (refusedShare: number): string =>
+  `${percent(refusedShare)} would still be refused: no scheduled minimum can act in time or be relied on, and the switch rule or the time left allows no switch to on-demand.`;
+
+export const hotKeyText = (
+  { name }: Table,
+  hot: { index: string | null; key: Record<string, string>; share: number; unitsPerSecond: number },
+): string =>
+  `${keyLabel(hot.key)} takes ${percent(hot.share)} of the writes of ${resourceName(name, hot.index)}, which would be an estimated ${count(hot.unitsPerSecond)} units a second. ` +
+  `A partition serves ${count(PARTITION_LIMIT.write)}, and no capacity cures that: spread the key first ("tablewise keys").`;
+
+export const unmeasuredText = (table: Table, lines: readonly Line[]): string =>
+  `The traffic is unknown for the ${lineNames(table, lines)}, so they are not prepared.`;
+
+interface Outlook {
+  name: string;
+  multiple: number;
+  from: string;
+  breaks: { text: string }[];
+  blockers: string[];
+  runbook: unknown[];
+}
+
+export const unreadyWords = (
+  { name, region }: Table & { region: string },
+  plan: Outlook,
+): Pick<Finding, 'title' | 'evidence' | 'doNow' | 'redesign'> => ({
+  title: `Not ready for ${plan.name}: ${count(plan.multiple, 1)} times its peak at ${shortTime(Date.parse(plan.from))}`,
+  evidence: [...plan.breaks.slice(0, 3).map(({ text }) => text), ...plan.blockers.slice(0, 3)],
+  doNow:
+    plan.runbook.length > 0
+      ? [{ text: `Follow the runbook in its advice: tablewise status ${name} --region ${region}` }]
+      : [],
+  redesign: [],
+});

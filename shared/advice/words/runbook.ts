@@ -1,0 +1,79 @@
+// How a plan for an event reads, in the terminal, the HTML report and the digest.
+
+import { sum } from '../../base/lists.ts';
+import { count, duration, percent, plural, usd } from '../../base/text.ts';
+import { shortTime } from '../../base/time.ts';
+import type { EventPlan } from '../event/result.ts';
+
+const PREPARATIONS: Record<EventPlan['preparation'], string> = {
+  none: 'no preparation',
+  'scheduled-minimum': 'scheduled capacity',
+  'pre-warm': 'higher on-demand limits',
+  'on-demand-spell': 'a spell on on-demand',
+};
+
+export function eventText({ name, multiple, from, until, rampSeconds }: EventPlan): string {
+  const arrival = rampSeconds > 0 ? `reached over ${duration(rampSeconds * 1000)}` : 'at once';
+  return `${name} (${count(multiple, 1)} times the usual peak, ${arrival}, for ${duration(Date.parse(until) - Date.parse(from))} from ${shortTime(Date.parse(from))})`;
+}
+
+export const readinessText = (table: string, plan: EventPlan): string =>
+  `${table} is ${plan.isReady ? 'ready' : plan.refusedShare === null ? 'not known to be ready' : 'NOT ready'} for ${eventText(plan)}`;
+
+export function outcomeText({ refusedShare, extraUsd, preparation, hotKeys, areKeysKnown }: EventPlan): string[] {
+  if (refusedShare === null) return [];
+  const keys = hotKeys.length > 0 ? ', not counting what hot keys lose' : '';
+  return [
+    `With ${PREPARATIONS[preparation]}, ${percent(refusedShare)} is refused in simulation when AWS is slow${keys}. The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
+    ...(areKeysKnown
+      ? []
+      : ['Its keys are unknown, and a hot key throttles whatever the capacity. Add a recording with --recording.']),
+  ];
+}
+
+export const stepText = ({ when, at, text }: EventPlan['runbook'][0]): string =>
+  `${{ by: 'By', at: 'At', after: 'After' }[when]} ${shortTime(Date.parse(at))}: ${text}`;
+
+type Planned = { name: string; event?: EventPlan | null };
+
+/** Those that could not be planned come first, since nothing is known to hold. */
+export const worstEventFirst = <T extends Planned>(all: readonly T[]): (T & { event: EventPlan })[] =>
+  all
+    .filter((one): one is T & { event: EventPlan } => !!one.event)
+    .sort(
+      (a, b) =>
+        Number(a.event.isReady) - Number(b.event.isReady) ||
+        (b.event.unpreparedRefusedShare ?? 2) - (a.event.unpreparedRefusedShare ?? 2),
+    );
+
+export function eventHeadline(all: readonly Planned[]): string {
+  const plans = worstEventFirst(all).map(({ event }) => event);
+  const unready = plans.filter(({ isReady }) => !isReady).length;
+  return `Events: ${count(unready)} of ${plural(plans.length, 'table')} not ready. Prepared, they add an estimated ${usd(sum(plans.map(({ extraUsd }) => extraUsd ?? 0)))} to the bill.`;
+}
+
+export const eventGrid = (all: readonly Planned[]): { headings: string[]; rows: string[][] } => ({
+  headings: [
+    'Table',
+    'Event',
+    '>Refused unprepared',
+    'Limit',
+    'Preparation',
+    '>Refused prepared',
+    '>Extra',
+    '>Blockers',
+  ],
+  rows: worstEventFirst(all).map(({ name, event }) => {
+    const share = (value: number | null): string => (value === null ? '?' : percent(value));
+    return [
+      name,
+      `${count(event.multiple, 1)}x ${event.from.slice(0, 10)}`,
+      share(event.unpreparedRefusedShare),
+      event.breaks[0]?.limits.join(', ') ?? '-',
+      event.refusedShare === null ? '?' : PREPARATIONS[event.preparation],
+      share(event.refusedShare),
+      event.extraUsd === null ? '?' : usd(event.extraUsd),
+      count(event.blockers.length),
+    ];
+  }),
+});
