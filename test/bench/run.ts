@@ -1,4 +1,4 @@
-// npm run bench [-- replay|advice|stack|cost]
+// npm run bench [-- replay|advice|stack|why|cost]
 import '../support/offline.ts';
 import { cpus } from 'node:os';
 
@@ -7,6 +7,7 @@ const BENCHES = {
   replay: async () => (await import('./replay.ts')).benchReplay(),
   advice: async () => (await import('./advice.ts')).benchAdvice(),
   stack: async () => (await import('./stack.ts')).benchStack(),
+  why: async () => (await import('./why.ts')).benchWhy(),
   cost: async () => (await import('./cost.ts')).benchCost(),
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);

@@ -1,0 +1,95 @@
+import { InputError } from '../../shared/base/errors.ts';
+import { duration, plural, printable } from '../../shared/base/text.ts';
+import { SECOND_MS } from '../../shared/base/time.ts';
+import { settingsFor } from '../../shared/config/table-settings.ts';
+import { LOOKBACK_MS } from '../../shared/diagnosis/assess.ts';
+import { tableOfArn } from '../../shared/model/table.ts';
+import { openSession } from '../aws/session.ts';
+import { writeReport } from '../html/page.ts';
+import { applyFailOn, type CommonFlags, EXIT, type StackFlags } from '../options.ts';
+import { readConfig } from '../read/config.ts';
+import { localRedactor } from '../redact.ts';
+import { print, printJson, startProgress, stdoutLost } from '../terminal/output.ts';
+import { causeLines } from '../why/cause-text.ts';
+import { follow } from '../why/follow.ts';
+import { frameLines, plainLines, throttleRows } from '../why/follow-text.ts';
+import type { Inquiry } from '../why/gather.ts';
+import { gapsOf, inquire, type Report } from '../why/inquire.ts';
+import { remedyLines } from '../why/remedy-text.ts';
+import { openScreen } from '../why/screen.ts';
+import { whyJson, whyView } from '../why/views.ts';
+
+export interface WhyFlags extends StackFlags, CommonFlags {
+  listen?: number;
+  follow?: boolean;
+  allowExtraReaders?: boolean;
+}
+
+const PIPED_EVERY_MS = 5 * SECOND_MS;
+
+async function answerOnce(inquiry: Inquiry, flags: WhyFlags): Promise<Report> {
+  if ((flags.listen ?? 0) > LOOKBACK_MS)
+    throw new InputError(
+      `--listen can be ${duration(LOOKBACK_MS)} at most. For longer, use --follow or "tablewise record".`,
+    );
+  const progress = startProgress();
+  const report = await inquire(inquiry, flags.listen, {
+    onCause: (clues, answer) => flags.json || print(causeLines(clues, answer)),
+    onListening: ({ shards, tally }) =>
+      process.stderr.isTTY &&
+      progress.show(() => `Listening to ${plural(shards, 'shard')}: ${plural(tally.records, 'write')} so far…`),
+  }).finally(progress.end);
+  if (flags.json) printJson(whyJson(report));
+  else print(remedyLines(report));
+  return report;
+}
+
+function printPiped(report: Report, isJson: boolean | undefined): void {
+  if (!isJson) print(plainLines(report, Date.now()));
+  else
+    process.stdout.write(
+      `${printable(JSON.stringify({ schemaVersion: 1, ...whyJson(report), throttles: throttleRows(report.clues) }))}\n`,
+    );
+}
+
+async function answerUntilQuit(inquiry: Inquiry, flags: WhyFlags): Promise<Report> {
+  const quitting = new AbortController();
+  const quit = (): void => quitting.abort();
+  process.once('SIGINT', quit).once('SIGTERM', quit);
+  stdoutLost.signal.addEventListener('abort', quit);
+  if (flags.listen) setTimeout(quit, flags.listen).unref();
+  const screen = process.stdout.isTTY && !flags.json ? openScreen(quit) : null;
+  const show = (report: Report): void =>
+    screen
+      ? screen.draw((rows, columns) => frameLines(report, rows, columns, Date.now()))
+      : printPiped(report, flags.json);
+  const report = await follow(inquiry, screen ? SECOND_MS : PIPED_EVERY_MS, quitting.signal, show).finally(() => {
+    quit();
+    screen?.close();
+  });
+  // The live view goes with its screen, so what it ended on is left behind.
+  if (screen) print([...causeLines(report.clues, report.answer), ...remedyLines(report)]);
+  else if (!stdoutLost.signal.aborted) show(report);
+  return report;
+}
+
+export async function run(table: string, flags: WhyFlags): Promise<void> {
+  const { config } = readConfig(flags.config);
+  const { name, region, account } = tableOfArn(table) ?? { name: table, region: null, account: null };
+  if (!/^[\w.-]{3,255}$/.test(name)) throw new InputError(`"${table}" is not a table's name or ARN.`);
+  const inquiry: Inquiry = {
+    session: await openSession({ ...flags, region: region ?? flags.region }, config),
+    name,
+    account,
+    stage: flags.stage,
+    config,
+    redact: settingsFor(config, name).redactKeys ? localRedactor() : null,
+    allowsExtraReaders: !!flags.allowExtraReaders,
+    failures: new Map(),
+  };
+  const report = await (flags.follow ? answerUntilQuit : answerOnce)(inquiry, flags);
+  if (flags.html)
+    writeReport(flags.html, { banner: `${name} in ${inquiry.session.region}`, incidents: whyView(report) });
+  if (report.answer.state === 'unknown') process.exitCode = EXIT.unusable;
+  applyFailOn(flags.failOn, report.answer.findings, gapsOf(report).at(0));
+}

@@ -1,0 +1,157 @@
+// What is wrong with one table now. The monitor's own step judges; this only picks what to say.
+import { knownSwitches } from '../../shared/advice/verdict.ts';
+import { groupBy } from '../../shared/base/lists.ts';
+import { MINUTE_MS, overlaps, type Span } from '../../shared/base/time.ts';
+import type { Config, Thresholds } from '../../shared/config/schema.ts';
+import { settingsFor } from '../../shared/config/table-settings.ts';
+import { type Contributors, KEY_CAUSES } from '../../shared/diagnosis/throttle-findings.ts';
+import type { HeatFact } from '../../shared/heat/detect.ts';
+import { withRefusedWrites } from '../../shared/heat/explain.ts';
+import { type Finding, isAlerting, subjectOf, worstFirst } from '../../shared/model/finding.ts';
+import type { TableMetrics } from '../../shared/model/metrics.ts';
+import type { ScalingTarget } from '../../shared/model/scaling.ts';
+import type { TableInfo, TableRef } from '../../shared/model/table.ts';
+import { type Incident, isHeat } from '../../shared/monitor/incident.ts';
+import { BLANK_MEMORY, type Stepped, stepTable, type TableEvidence } from '../../shared/monitor/step.ts';
+
+/** All that has been learned so far. It fills as the sources answer. */
+export interface Clues {
+  table: TableRef;
+  info: TableInfo | null;
+  config: Config;
+  span: Span;
+  metrics: TableMetrics;
+  scaling: ScalingTarget[] | null;
+  contributors: Contributors[];
+  stackHeat: HeatFact[];
+  /** Of the stack's open incident. */
+  stackFindings: Finding[];
+  streamHeat: HeatFact[];
+}
+
+export type KeySource = 'stack' | 'stream' | 'contributor-insights';
+
+export interface Answer {
+  nowMs: number;
+  /** `stopped` throttled within the span but not lately. `unknown` is when the metrics could not be read. */
+  state: 'throttling' | 'stopped' | 'clear' | 'unknown';
+  /** The throttling to explain. It is `info` when the monitor would not alert on it. */
+  throttling: Finding | null;
+  /** The heat that explains it, or without throttling the worst heat. */
+  heat: Finding | null;
+  keySource: KeySource | null;
+  /** What is going on, with `throttling` and `heat` first. */
+  findings: Finding[];
+  /** The latest incident of the span, which has the start and the totals. */
+  incident: Incident | null;
+}
+
+/** CloudWatch can be this late, so trouble that was seen this recently is taken to be going on. */
+export const LAG_MS = 5 * MINUTE_MS;
+
+export const metricsFailure = ({ metrics }: Pick<Clues, 'metrics'>): string | undefined =>
+  metrics.find(({ failure }) => failure)?.failure;
+
+export const couldHaveKey = ({ cause }: Finding): boolean =>
+  !!cause && (KEY_CAUSES.includes(cause) || cause === 'index-backpressure');
+
+function step(clues: Clues, nowMs: number, changes: Partial<TableEvidence>): Stepped {
+  const { table, info, config, span, metrics, scaling, contributors } = clues;
+  const { remindAfter, recoverAfter } = config.alerts;
+  const evidence: TableEvidence = {
+    ...{ table, info, metrics, scaling, contributors },
+    switches: info ? knownSwitches(info, []) : [],
+    switchRule: config.advice.switchRule,
+    thresholds: settingsFor(config, table.name).thresholds,
+    metricsSpan: span,
+    isRead: !metricsFailure(clues),
+    judgedUntilMs: nowMs,
+    heat: groupBy([...clues.stackHeat, ...clues.streamHeat], ({ finding }) => finding.fromMs),
+    heatKnownAt: (untilMs) => ({ fromMs: 0, untilMs }),
+    standing: [],
+    ...changes,
+  };
+  const rules = { remindAfter, recoverAfter, isSilenced: () => false, isLive: true, route: () => [] };
+  return stepTable(BLANK_MEMORY, evidence, nowMs, rules);
+}
+
+const throttlingIn = (findings: readonly Finding[]): Finding[] => findings.filter(({ kind }) => kind === 'throttling');
+
+/** Someone who asks wants to hear of every throttle, also of those that are too few or too new for an alert. */
+function keenThresholds({ config, table }: Clues): Thresholds {
+  return { ...settingsFor(config, table.name).thresholds, warningThrottlesPerMinute: 1, throttledMinutes: 1 };
+}
+
+function currentThrottling(clues: Clues, nowMs: number): Finding[] {
+  const isCurrent = ({ untilMs }: Finding): boolean => nowMs - untilMs <= LAG_MS;
+  const alerting = throttlingIn(step(clues, nowMs, {}).findings).filter(isCurrent);
+  if (alerting.length > 0) return alerting;
+  return throttlingIn(step(clues, nowMs, { thresholds: keenThresholds(clues) }).findings)
+    .filter(isCurrent)
+    .map((finding) => ({ ...finding, severity: 'info' }));
+}
+
+/** The stream is minutes ahead of CloudWatch, whose silence about those minutes must not count as "no throttles". */
+function currentHeat(clues: Clues, nowMs: number, throttling: Finding | undefined): Finding[] {
+  const metricsSpan = throttling ? { ...clues.span, untilMs: throttling.untilMs } : clues.span;
+  const isLatest = ({ finding }: HeatFact): boolean => nowMs - finding.untilMs <= LAG_MS;
+  // All shards were listened to together, so there is no late one to wait for before comparing them.
+  const streamHeat = clues.streamHeat
+    .filter(({ shard }) => !shard || shard.standsOut || throttling?.cause === 'key-range')
+    .map(({ shard: _, ...fact }) => fact);
+  const latest = { ...clues, stackHeat: clues.stackHeat.filter(isLatest), streamHeat: streamHeat.filter(isLatest) };
+  return step(latest, nowMs, { metricsSpan }).findings.filter((finding) => isHeat(finding) && isAlerting(finding));
+}
+
+/** The throttles of the minute that was listened to are not in yet, so the latest ones stand for them. */
+const sizedFor = ({ config, table }: Clues, throttling: Finding, heat: Finding): Finding =>
+  withRefusedWrites(heat, settingsFor(config, table.name).thresholds, (throttling.peakThrottlesPerMinute ?? 0) / 60);
+
+/** The step joins a key to the throttles of its own minute. Throttling that goes on is also put down to a key that is hot now. */
+function named({ stackFindings }: Clues, throttling: Finding, heat: Finding | undefined): Finding {
+  const isSame = (one: Finding): boolean => subjectOf(one) === subjectOf(throttling) && overlaps(one, throttling);
+  const naming = heat ?? (throttling.key || !couldHaveKey(throttling) ? undefined : stackFindings.find(isSame));
+  return naming?.key ? { ...throttling, key: naming.key, doNow: naming.doNow, redesign: naming.redesign } : throttling;
+}
+
+function sourceOf(
+  { streamHeat, stackHeat, stackFindings }: Clues,
+  { key, index, operation }: Finding,
+): KeySource | null {
+  const names = (one: Finding): boolean =>
+    one.index === index && one.operation === operation && JSON.stringify(one.key) === JSON.stringify(key);
+  if (!key) return null;
+  if (streamHeat.some(({ finding }) => names(finding))) return 'stream';
+  return [...stackHeat.map(({ finding }) => finding), ...stackFindings].some(names) ? 'stack' : 'contributor-insights';
+}
+
+export function answerOf(clues: Clues, nowMs: number): Answer {
+  const [worst, ...otherThrottling] = currentThrottling(clues, nowMs);
+  const allHeat = currentHeat(clues, nowMs, worst).sort((a, b) => Number(!a.key) - Number(!b.key) || worstFirst(a, b));
+  const explains = ({ index }: Finding): boolean =>
+    couldHaveKey(worst) && worst.operation === 'write' && index === worst.index;
+  const found = worst ? allHeat.find(explains) : allHeat[0];
+  const heat = worst && found ? sizedFor(clues, worst, found) : found;
+  const throttling = worst && named(clues, worst, heat);
+  const lead = throttling ?? heat;
+  const isLight = worst?.severity === 'info';
+  const whole = step(clues, nowMs, {
+    judgedUntilMs: clues.span.fromMs,
+    ...(isLight && { thresholds: keenThresholds(clues) }),
+  });
+  const incident = whole.memory.incident ?? whole.closed.at(-1) ?? null;
+  const quiet = metricsFailure(clues)
+    ? 'unknown'
+    : throttlingIn(incident?.evidence ?? []).length > 0
+      ? 'stopped'
+      : 'clear';
+  return {
+    nowMs,
+    state: worst ? 'throttling' : quiet,
+    throttling: throttling ?? null,
+    heat: heat ?? null,
+    keySource: lead ? sourceOf(clues, lead) : null,
+    findings: [throttling ?? [], heat ?? [], otherThrottling, allHeat.filter((one) => one !== found)].flat(),
+    incident,
+  };
+}

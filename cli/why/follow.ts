@@ -1,0 +1,77 @@
+// Keeps a report up to date until it is told to stop. A source that fails is shown as unknown, and tried again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../shared/base/errors.ts';
+import { answerOf, type Clues } from './answer.ts';
+import { askContributors, askScaling, firstClues, type Inquiry } from './gather.ts';
+import { heardBy, isDeaf, latestMs, type Report } from './inquire.ts';
+import { type Deaf, type Listener, startListening } from './listen.ts';
+import { heatOf } from './tally.ts';
+
+// CloudWatch has a new point once a minute, and charges for each metric that is asked.
+const REFRESH_MS = 30_000;
+// Judging takes three hours of minutes, which is too much for every frame.
+const JUDGE_MS = 4000;
+const KEYS_EACH = 5;
+
+/** What was read earlier must not pass for the present. */
+const unreadable = (clues: Clues, error: unknown): Clues => ({
+  ...clues,
+  metrics: clues.metrics.map((series) => ({ ...series, layers: [], failure: messageOf(error) })),
+});
+
+const layoutOf = (info: Clues['info']): string => JSON.stringify([info?.stream, info?.indexes]);
+
+export async function follow(
+  inquiry: Inquiry,
+  everyMs: number,
+  signal: AbortSignal,
+  show: (report: Report) => void,
+): Promise<Report> {
+  let clues = await firstClues(inquiry);
+  let ear: Listener | Deaf = await startListening(inquiry, clues.info);
+  let [answer, judgedAtMs] = [answerOf(clues, Date.now()), 0];
+  const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
+
+  async function addDetails(to: Clues): Promise<Clues> {
+    const first = answerOf(to, Date.now());
+    const [contributors, scaling] = await Promise.all([
+      askContributors(inquiry, to, first),
+      askScaling(inquiry, to, first),
+    ]);
+    return { ...to, contributors, scaling };
+  }
+
+  async function keepFresh(): Promise<void> {
+    clues = await addDetails(clues);
+    for (await pause(REFRESH_MS); !signal.aborted; await pause(REFRESH_MS)) {
+      clues = await firstClues(inquiry).then(addDetails, (error) => unreadable(clues, error));
+      judgedAtMs = 0;
+      const isSound = !isDeaf(ear) && !ear.deaf && (!clues.info || layoutOf(ear.tally.info) === layoutOf(clues.info));
+      if (isSound || signal.aborted) continue;
+      if (!isDeaf(ear)) ear.stop();
+      ear = await startListening(inquiry, clues.info);
+    }
+  }
+
+  function report(): Report {
+    if (Date.now() - judgedAtMs >= JUDGE_MS) {
+      const streamHeat = isDeaf(ear) ? [] : heatOf(ear.tally);
+      [answer, judgedAtMs] = [answerOf({ ...clues, streamHeat }, isDeaf(ear) ? Date.now() : latestMs(ear)), Date.now()];
+    }
+    const stream = isDeaf(ear) ? ear : (ear.deaf ?? heardBy(ear, KEYS_EACH));
+    return { clues, answer, stream, failures: inquiry.failures };
+  }
+
+  async function keepShowing(): Promise<void> {
+    for (; !signal.aborted; await pause(everyMs)) show(report());
+  }
+
+  try {
+    // A call that hangs must not keep the user waiting once they have quit.
+    await Promise.race([keepShowing(), keepFresh()]);
+    judgedAtMs = 0;
+    return report();
+  } finally {
+    if (!isDeaf(ear)) ear.stop();
+  }
+}

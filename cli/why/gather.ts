@@ -1,0 +1,126 @@
+// The reading that "why" does. Only the table's name is needed: whatever else fails is named, and the rest goes on.
+import { rethrowIfFatal } from '../../shared/aws/clients.ts';
+import { readSeries } from '../../shared/aws/cloudwatch.ts';
+import { contributorsOf } from '../../shared/aws/contributors.ts';
+import { tableScaling } from '../../shared/aws/table-scaling.ts';
+import { describeTable } from '../../shared/aws/tables.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { unique } from '../../shared/base/lists.ts';
+import { floorTo, HOUR_MS, MINUTE_MS } from '../../shared/base/time.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { LOOKBACK_MS } from '../../shared/diagnosis/assess.ts';
+import type { Labeller } from '../../shared/heat/key-id.ts';
+import { shortLabel } from '../../shared/heat/key-id.ts';
+import { isGauge, METRIC_NAMES } from '../../shared/model/metrics.ts';
+import { stateTableName } from '../../shared/model/stack.ts';
+import { redactedWatch } from '../../shared/monitor/redaction.ts';
+import type { TableWatch } from '../../shared/monitor/table-watch.ts';
+import { WATCHED } from '../../shared/store/collections.ts';
+import { get } from '../../shared/store/state-table.ts';
+import type { Session } from '../aws/session.ts';
+import { type Answer, type Clues, couldHaveKey, LAG_MS } from './answer.ts';
+
+export interface Inquiry {
+  session: Session;
+  name: string;
+  /** The account, if the table was given by its ARN. */
+  account: string | null;
+  stage: string;
+  config: Config;
+  /** Null unless the table's keys are hidden. */
+  redact: Labeller | null;
+  allowsExtraReaders: boolean;
+  /** What could not be read, by source. A source that answers later is taken out. */
+  failures: Map<string, string>;
+}
+
+export const HISTORY_MS = 3 * HOUR_MS;
+// DescribeContributorInsights allows five calls a second.
+const MAX_CONTRIBUTOR_CALLS = 4;
+
+export const STACK = 'The deployed stack';
+export const DESCRIPTION = "The table's indexes and settings";
+
+async function attempt<T>({ failures }: Inquiry, source: string, reading: Promise<T>): Promise<T | undefined> {
+  failures.delete(source);
+  return reading.catch((error) => void failures.set(source, messageOf(error)));
+}
+
+/** The description and the metrics up to the minute that is still filling: all that the cause needs. */
+export async function firstClues({ session, name, account, config, failures }: Inquiry): Promise<Clues> {
+  failures.delete(DESCRIPTION);
+  const described = await describeTable(session.clients, name).catch((error) => {
+    rethrowIfFatal(error);
+    failures.set(DESCRIPTION, messageOf(error));
+  });
+  if (described === null)
+    throw new InputError(`There is no table "${name}" in ${session.region}. Check --region and --profile.`);
+  const info = described?.info ?? null;
+  if (account && info?.account && account !== info.account)
+    throw new InputError(
+      `That ARN is of account ${account}, but these credentials are of ${info.account}. Check --profile.`,
+    );
+  const untilMs = floorTo(Date.now(), MINUTE_MS) + MINUTE_MS;
+  const span = { fromMs: untilMs - HISTORY_MS, untilMs };
+  const queries = (info?.resources ?? [{ index: null }]).flatMap(({ index }) =>
+    METRIC_NAMES.filter((metric) => !isGauge(metric)).map((metric) => ({ table: name, index, metric })),
+  );
+  const metrics = (await readSeries(session.clients.cloudWatch, queries, span)).get(name) ?? [];
+  const table = { name, region: session.region, account: info?.account ?? null };
+  return {
+    table,
+    info,
+    config,
+    span,
+    metrics,
+    scaling: null,
+    contributors: [],
+    stackHeat: [],
+    stackFindings: [],
+    streamHeat: [],
+  };
+}
+
+async function storedWatch({ session, name, stage, redact }: Inquiry): Promise<TableWatch | null> {
+  // Finding the stack itself can take a listing of every stack in the Region, and only its table is needed.
+  const state = { dynamodb: session.clients.dynamodb, name: stateTableName(stage) };
+  const watch = (await describeTable(session.clients, state.name)) && (await get(state, WATCHED, name));
+  return watch && redact ? redactedWatch(watch, redact) : watch;
+}
+
+/** `isReading` is whether a deployed stack is up to date with the table's stream. */
+export async function askStack(
+  inquiry: Inquiry,
+): Promise<Pick<Clues, 'stackHeat' | 'stackFindings'> & { isReading: boolean }> {
+  const watch = await attempt(inquiry, STACK, storedWatch(inquiry));
+  const minutes = watch?.heat?.minutes ?? [];
+  return {
+    stackHeat: minutes.flatMap(({ heat }) => heat),
+    stackFindings: watch?.incident?.active ?? [],
+    // A stream that is paused or lagging leaves silent minutes, which show nothing either way.
+    isReading: minutes.some(({ minuteMs, isSilent }) => !isSilent && Date.now() - minuteMs <= LAG_MS),
+  };
+}
+
+/** A remedy must know of auto scaling, which would undo a plain update. */
+export async function askScaling(inquiry: Inquiry, { info }: Clues, { findings }: Answer): Promise<Clues['scaling']> {
+  if (!info || !findings.some(({ cause }) => cause === 'provisioned')) return null;
+  return (await attempt(inquiry, 'Auto scaling', tableScaling(inquiry.session.clients, info))) ?? null;
+}
+
+export async function askContributors(
+  inquiry: Inquiry,
+  clues: Clues,
+  { findings }: Answer,
+): Promise<Clues['contributors']> {
+  const { session, name, redact } = inquiry;
+  const span = { fromMs: clues.span.untilMs - LOOKBACK_MS - MINUTE_MS, untilMs: clues.span.untilMs };
+  const indexes = unique(findings.filter((one) => couldHaveKey(one) && !one.key).map(({ index }) => index));
+  const ask = (index: string | null) =>
+    attempt(
+      inquiry,
+      'Contributor Insights',
+      contributorsOf(session.clients, { name, info: clues.info }, index, span, redact ?? shortLabel),
+    );
+  return (await Promise.all(indexes.slice(0, MAX_CONTRIBUTOR_CALLS).map(ask))).flatMap((one) => one ?? []);
+}

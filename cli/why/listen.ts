@@ -1,0 +1,90 @@
+// Listening to a table's stream, but never as a reader too many unless that was asked for.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../shared/base/errors.ts';
+import { plural } from '../../shared/base/text.ts';
+import { floorTo, MINUTE_MS, SECOND_MS } from '../../shared/base/time.ts';
+import { settingsFor } from '../../shared/config/table-settings.ts';
+import { shortLabel } from '../../shared/heat/key-id.ts';
+import { tailStream } from '../../shared/jobs/tail-stream.ts';
+import type { TableInfo } from '../../shared/model/table.ts';
+import { readersOf } from '../aws/stream-readers.ts';
+import type { Inquiry } from './gather.ts';
+import { addRecords, newTally, SETTLE_SECONDS, type Tally } from './tally.ts';
+
+export interface Deaf {
+  /** `refused` is for the sake of the stream's other readers. */
+  why: 'no-stream' | 'refused' | 'failed';
+  text: string;
+}
+
+export interface Listener {
+  tally: Tally;
+  /** Null until every shard has been opened. */
+  sinceMs: number | null;
+  shards: number;
+  behindMs: number;
+  /** Set if the listening broke off. */
+  deaf: Deaf | null;
+  stop: () => void;
+}
+
+const OVERRIDE = '--allow-extra-readers listens anyway, and may slow the others.';
+/** Reading once a second is always a little behind. More than this is a stream that cannot be kept up with. */
+export const BEHIND_MS = 10_000;
+
+async function objectionTo({ session, stage }: Inquiry, info: TableInfo, arn: string): Promise<Deaf | null> {
+  try {
+    const { others, isAlreadyOurs } = await readersOf(session.clients, info, arn, stage);
+    const readers = [...others, ...(isAlreadyOurs ? ['the tablewise stack'] : [])];
+    const isGlobal = info.replicaRegions.length > 0;
+    if (readers.length < (isGlobal ? 1 : 2)) return null;
+    const limit = isGlobal ? 'AWS advises one on a global table' : 'a shard allows two';
+    const text = `The stream already has ${plural(readers.length, 'reader')} (${readers.join(', ')}), and ${limit}. ${OVERRIDE}`;
+    return { why: 'refused', text };
+  } catch (error) {
+    return { why: 'failed', text: `The stream's other readers could not be counted. ${messageOf(error)} ${OVERRIDE}` };
+  }
+}
+
+export async function startListening(inquiry: Inquiry, info: TableInfo | null): Promise<Listener | Deaf> {
+  if (!info) return { why: 'failed', text: "The stream cannot be found without the table's description." };
+  const streamArn = info.stream?.arn;
+  if (!streamArn) return { why: 'no-stream', text: 'The table has no stream.' };
+  const objection = inquiry.allowsExtraReaders ? null : await objectionTo(inquiry, info, streamArn);
+  if (objection) return objection;
+  const stopping = new AbortController();
+  const tally = newTally(info, settingsFor(inquiry.config, info.name).thresholds, inquiry.redact ?? shortLabel);
+  const listener: Listener = { tally, sinceMs: null, shards: 0, behindMs: 0, deaf: null, stop: () => stopping.abort() };
+  tailStream({
+    clients: inquiry.session.clients,
+    streamArn,
+    signal: stopping.signal,
+    onRecords: (shardId, records) => addRecords(tally, shardId, records, Date.now()),
+    onProgress: (shards, behindMs) =>
+      Object.assign(listener, { shards, behindMs, sinceMs: listener.sinceMs ?? Date.now() }),
+  }).catch((error) => {
+    listener.deaf = { why: 'failed', text: `The stream could not be read. ${messageOf(error)}` };
+  });
+  return listener;
+}
+
+/** A key is judged within a clock minute, so one minute must get enough whole seconds of the listening. */
+export function listenUntilMs(sinceMs: number, listenMs: number, hotSeconds: number): number {
+  const neededMs = Math.min(listenMs, (hotSeconds + SETTLE_SECONDS + 1) * SECOND_MS);
+  const boundaryMs = floorTo(sinceMs, MINUTE_MS) + MINUTE_MS;
+  return Math.max(sinceMs + listenMs, boundaryMs - sinceMs < neededMs ? boundaryMs + neededMs : 0);
+}
+
+const OPENING_MS = 30_000;
+
+/** Listens for `listenMs` from when every shard is open, or until `hasHeardEnough`, which is asked once a second. */
+export async function listenFor(listener: Listener, listenMs: number, hasHeardEnough: () => boolean): Promise<void> {
+  const giveUpMs = Date.now() + OPENING_MS;
+  const { hotSeconds } = listener.tally.thresholds;
+  const untilMs = (): number => (listener.sinceMs ? listenUntilMs(listener.sinceMs, listenMs, hotSeconds) : giveUpMs);
+  while (!listener.deaf && Date.now() < untilMs() && !hasHeardEnough())
+    await sleep(Math.min(SECOND_MS, untilMs() - Date.now()));
+  listener.stop();
+  if (!listener.sinceMs)
+    listener.deaf ??= { why: 'failed', text: "Not all of the stream's shards could be opened in time." };
+}

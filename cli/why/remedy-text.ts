@@ -1,0 +1,123 @@
+import { count, keyLabel, percent, plural, shellCommand } from '../../shared/base/text.ts';
+import { contributorInsightsCommand, onDemandMaxCommand } from '../../shared/capacity/aws-commands.ts';
+import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
+import type { Finding, Step } from '../../shared/model/finding.ts';
+import { regionFlag, resourceOf } from '../../shared/model/table.ts';
+import { type Line, toned, verbatim } from '../terminal/output.ts';
+import { type Clues, couldHaveKey, type KeySource } from './answer.ts';
+import { STACK } from './gather.ts';
+import { isDeaf, type Report } from './inquire.ts';
+
+const LISTED = 3;
+const WAY_BACK = /^The way back[^:]*: /;
+
+const SOURCES: Record<KeySource, string> = {
+  stack: 'the deployed stack',
+  stream: 'the stream, just now',
+  'contributor-insights': 'Contributor Insights',
+};
+
+const loadText = (units: number): string =>
+  `${count(units)} write units a second, ${percent(units / PARTITION_LIMIT.write)} of a partition's limit`;
+
+const stepLines = (label: string, { text, command }: Step): Line[] => [
+  `${label}: ${text}`,
+  ...(command ? [verbatim(`  ${command}`)] : []),
+];
+
+function streamText({ stream, answer }: Report): string {
+  if (stream === null) return 'The stream was not read.';
+  if (stream === 'stack') return 'The deployed stack sees no hot key.';
+  if (isDeaf(stream)) return stream.text;
+  const { seconds, records, busiest, doubt } = stream;
+  const [top] = busiest
+    .filter(({ index }) => !answer.throttling || index === answer.throttling.index)
+    .sort((a, b) => b.unitsPerSecond - a.unitsPerSecond);
+  const heard = `No hot key in ${plural(seconds, 'second')} of the stream (${plural(records, 'write')})${doubt ? `, but ${doubt}` : ''}.`;
+  return top ? `${heard} The busiest is ${keyLabel(top.key)}, at ${loadText(top.unitsPerSecond)}.` : heard;
+}
+
+/** What to turn on so that the key can be known. */
+export function turnOnSteps({ clues, stream }: Report, { index, operation }: Finding): Step[] {
+  const status = clues.contributors.find((one) => one.index === index)?.status;
+  const insights = {
+    text: `${status ? 'Turn on Contributor Insights' : 'If Contributor Insights is off, turn it on'}. It names throttled keys within minutes, for up to $1 a month and $0.06 a million throttles.`,
+    command: contributorInsightsCommand(clues.table, index),
+  };
+  const streaming = {
+    text: 'Turn on the stream, and run this again.',
+    command: shellCommand(
+      ...['aws', 'dynamodb', 'update-table', '--table-name', clues.table.name, '--stream-specification'],
+      ...['StreamEnabled=true,StreamViewType=NEW_AND_OLD_IMAGES', ...regionFlag(clues.table)],
+    ),
+  };
+  return [
+    status === 'on'
+      ? { text: 'Contributor Insights is on, but names no key for this yet. Try again in a few minutes.' }
+      : insights,
+    ...(operation === 'write' && isDeaf(stream) && stream.why === 'no-stream' ? [streaming] : []),
+  ];
+}
+
+export function keyLines(report: Report): Line[] {
+  const { throttling, heat, keySource } = report.answer;
+  const key = throttling?.key ?? heat?.key;
+  if (key && keySource) {
+    const load = heat?.key ? `, at up to ${loadText(heat.peakUnitsPerSecond ?? 0)}` : '';
+    const lead = throttling ? `Key: ${keyLabel(key)}` : `${heat?.severity.toUpperCase()} ${heat?.title}`;
+    return [toned(throttling ? 'heading' : (heat?.severity ?? 'info'), `${lead}${load} (from ${SOURCES[keySource]}).`)];
+  }
+  if (heat)
+    return [
+      toned('warning', `Key: no single one. ${heat.title} takes up to ${loadText(heat.peakUnitsPerSecond ?? 0)}.`),
+    ];
+  if (!throttling) return [`Keys: ${isDeaf(report.stream) ? 'not checked. ' : ''}${streamText(report)}`];
+  if (!couldHaveKey(throttling)) return ['Key: not sought, since this limit is on all keys together.'];
+  const why = throttling.operation === 'read' ? 'A stream shows no reads.' : streamText(report);
+  return [
+    `Key: unknown. ${why}`,
+    ...turnOnSteps(report, throttling).flatMap((step, i) => stepLines(i === 0 ? 'To find it' : 'Or', step)),
+  ];
+}
+
+function oldMaximumCommand({ table, info }: Clues, { cause, index, operation = 'write' }: Finding): string | undefined {
+  const units = cause === 'on-demand-maximum' && resourceOf(info, index)?.onDemandMax[operation];
+  return units ? onDemandMaxCommand(table, [{ index, units: { [operation]: units } }]) : undefined;
+}
+
+/** The one thing to do now, the command that undoes it, and the first thing to change for good. */
+export function remedyOf({ clues, answer }: Report): { doNow?: Step; wayBack?: string; later?: string } {
+  const { throttling, heat } = answer;
+  const { doNow = [], redesign = [] } = heat ?? throttling ?? {};
+  return {
+    doNow: doNow[0],
+    wayBack:
+      redesign.find((text) => WAY_BACK.test(text))?.replace(WAY_BACK, '') ??
+      (throttling ? oldMaximumCommand(clues, throttling) : undefined),
+    later: redesign.find((text) => !WAY_BACK.test(text)),
+  };
+}
+
+export const failureTexts = ({ failures }: Pick<Report, 'failures'>): string[] =>
+  [...failures].map(([source, reason]) => `${source} could not be read. ${reason}`);
+
+export function remedyLines(report: Report): Line[] {
+  const { throttling, heat, findings, state } = report.answer;
+  const { doNow, wayBack, later } = remedyOf(report);
+  const others = findings.filter((one) => one !== throttling && one !== heat);
+  const named = ({ title, key, kind }: Finding): string =>
+    key && kind === 'throttling' ? `${title}: ${keyLabel(key)}` : title;
+  // On a table that is well, a stack that cannot be seen changes nothing.
+  const failures = failureTexts(report).filter(
+    (text) => findings.length > 0 || state !== 'clear' || !text.startsWith(STACK),
+  );
+  return [
+    ...keyLines(report),
+    ...(doNow ? ['', ...stepLines(throttling?.severity === 'info' ? 'If it grows' : 'Do now', doNow)] : []),
+    ...(wayBack ? stepLines('Way back', { text: 'once the load has passed, run', command: wayBack }) : []),
+    ...(later ? [`Later: ${later}`] : []),
+    ...others.slice(0, LISTED).map((one) => `Also: ${named(one)} (${one.severity}).`),
+    ...(others.length > LISTED ? [`Also: ${count(others.length - LISTED)} more, which --json lists.`] : []),
+    ...failures.map((text) => toned('dim', `Note: ${text}`)),
+  ];
+}
