@@ -20,8 +20,8 @@ export interface Tracked {
   max: Float64Array;
 }
 
-const isOver = ({ record, served, target, max }: Tracked, minute: number): boolean =>
-  served[minute] > record.levels[minute] * target && record.levels[minute] < max[minute];
+const isOver = ({ record, served, target, max }: Tracked, minute: number, level = record.levels[minute]): boolean =>
+  served[minute] > level * target && level < max[minute];
 
 /** Exports often repeat each five-minute sample in every minute, which the times of the changes give away. */
 function sampleMinutesOf({ sampleMinutes }: CapacityRecord, changes: number[]): number {
@@ -41,6 +41,10 @@ export function scaleUpDelays(tracked: Tracked, fromMinute: number): number[] {
   const sampleMinutes = sampleMinutesOf(tracked.record, changes);
   if (sampleMinutes > SAMPLE_MINUTES) return [];
 
+  // Capacity is whole, so fractions are means over a period, and those show a rise from the start of that period.
+  const isAveraged = changes.some((minute) => !Number.isInteger(levels[minute]));
+  const shownEarly = isAveraged ? sampleMinutes - 1 : 0;
+
   return changes.flatMap((seenAt, i) => {
     const steadyFrom = changes[i - 1] ?? fromMinute;
     // A rise to the minimum is the work of a schedule or a person.
@@ -48,10 +52,10 @@ export function scaleUpDelays(tracked: Tracked, fromMinute: number): number[] {
     // The level arrived unseen before its first sample, and load above its target may have triggered the rise then.
     for (let minute = Math.max(0, steadyFrom - sampleMinutes + 1); minute <= steadyFrom; minute++)
       if (tracked.served[minute] > levels[steadyFrom] * tracked.target) return [];
-    for (let [minute, run] = [steadyFrom, 0]; minute < seenAt; minute++) {
-      run = isOver(tracked, minute) ? run + 1 : 0;
+    for (let [minute, run] = [steadyFrom, 0]; minute < seenAt + shownEarly; minute++) {
+      run = isOver(tracked, minute, levels[steadyFrom]) ? run + 1 : 0;
       if (run < MINUTES_OVER_TO_SCALE_UP) continue;
-      const delayMinutes = seenAt - (sampleMinutes - 1) / 2 - (minute + 1);
+      const delayMinutes = seenAt + shownEarly - (sampleMinutes - 1) / 2 - (minute + 1);
       return delayMinutes <= LONGEST_DELAY_MINUTES ? [Math.max(0, delayMinutes)] : [];
     }
     return [];

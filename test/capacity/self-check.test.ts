@@ -33,6 +33,13 @@ test.each([2, 5, 9, 15])(
   },
 );
 
+test('capacity that was exported as five-minute means does not make scaling look quicker', () => {
+  const { metrics, units, capacity } = recordedWrites(stepping, AUTO, { world: { ...USUAL, delayMinutes: 11 } });
+  const means = levels((minute) => meanOf(capacity.subarray(minute, minute + 5)));
+  const { selfCheck } = adviceFor([...metrics.slice(0, 3), means], { info: provisioned(1, units), scaling });
+  expect(Math.abs(selfCheck.scaleUpMinutes - 11)).toBeLessThanOrEqual(2);
+});
+
 test('a table that scales more slowly than the slow world is planned with its own delay', () => {
   const ramp = (minute) =>
     Math.min(1000, 200 + 10 * ((minute + 1000) % 1440)) * ((minute + 1000) % 1440 < 400 ? 1 : 0.2);
