@@ -24,7 +24,11 @@ export const mapOf = <Value extends z.ZodType>(value: Value) =>
   z.preprocess((entries) => entries ?? {}, z.record(z.string(), value)).prefault({});
 
 /** Text that YAML may have read as a number or a boolean. */
-export const word = z.union([z.string().trim().min(1), z.number(), z.boolean()], 'expected text').transform(String);
+export const word = z
+  .union([z.string().trim().min(1), z.number(), z.boolean()], {
+    error: ({ input }) => (input == null ? 'it needs a value' : 'expected text'),
+  })
+  .transform(String);
 
 export const parsedBy = <T>(parse: (text: string) => T) =>
   word.transform((text, context): T => {
