@@ -17,19 +17,26 @@ export const MAX_MULTIPLE = 1000;
 /** Floating-point dust is no refusal. */
 const DUST = 1e-9;
 
+/** How far each minute is above the last hour's level. */
+export function risesOf(rates: Float64Array): Float64Array {
+  const rises = new Float64Array(rates.length);
+  let level = rates[0];
+  for (let minute = 0; minute < rates.length; minute++) {
+    rises[minute] = Math.max(0, rates[minute] - level);
+    level += (rates[minute] - level) / STRESS_BASELINE_MINUTES;
+  }
+  return rises;
+}
+
 /**
  * The history with every rise above the last hour's level half as tall again. Next week will not repeat last
  * week, and it is the rises that throttle. Raising all demand alike would prove little, since auto scaling
  * follows a higher level with the same relative margin.
  */
 export function stressed(demand: Demand): Demand {
-  const rates = new Float64Array(demand.rates.length);
-  let level = demand.rates[0];
-  for (let minute = 0; minute < rates.length; minute++) {
-    const rise = demand.rates[minute] - level;
-    rates[minute] = demand.rates[minute] + Math.max(0, rise) * (STRESS_FACTOR - 1);
-    level += rise / STRESS_BASELINE_MINUTES;
-  }
+  const rates = risesOf(demand.rates);
+  for (let minute = 0; minute < rates.length; minute++)
+    rates[minute] = demand.rates[minute] + rates[minute] * (STRESS_FACTOR - 1);
   return { ...demand, rates };
 }
 

@@ -7,6 +7,7 @@ import type { Provisioned } from './control.ts';
 import type { CapacityRecord } from './record.ts';
 import { type LineCheck, settledFrom } from './self-check.ts';
 import { type Demand, lastMinutes, simulate, type World } from './simulate.ts';
+import type { Usage } from './usage.ts';
 
 export interface Present {
   /** `described` is the capacity in the description, where the scaling policy cannot account for it. */
@@ -20,6 +21,8 @@ export interface Present {
 export interface PresentFacts {
   control: Provisioned;
   target: ScalingTarget | undefined;
+  /** Null when the traffic is unknown, and so nothing can be simulated. */
+  usage: Usage | null;
   demand: Demand;
   record: CapacityRecord | null;
   check: LineCheck | null;
@@ -39,11 +42,12 @@ function actingSettings({ control, target, check }: PresentFacts): CapacitySetti
 }
 
 export function presentOf(facts: PresentFacts, world: World): Present {
-  const { control, demand, record, check } = facts;
+  const { control, usage, demand, record, check } = facts;
+  const isOpaque = control.kind === 'external' || !usage;
   const { units } = control;
   const settings = actingSettings(facts);
   if (control.kind === 'fixed') return { basis: 'fixed', settings, meanCapacity: units, lastWeekCapacity: units };
-  if (record && (control.kind === 'external' || check?.capacityAgrees === false)) {
+  if (record && (isOpaque || check?.capacityAgrees === false)) {
     const levels = record.levels.subarray(
       check?.stuck?.fromMinute ?? (check ? settledFrom({ control, record, demand }) : record.fromMinute),
     );
@@ -53,7 +57,7 @@ export function presentOf(facts: PresentFacts, world: World): Present {
   const whole = simulate(demand, settings, { world });
   // With no record, the description is the one measurement. No week of this traffic would have led to it.
   const isUnexplained = !record && control.kind === 'tracking' && units > 2 * whole.peakCapacity;
-  if (control.kind === 'external' || isUnexplained)
+  if (isOpaque || isUnexplained)
     return {
       basis: 'described',
       settings: { ...settings, min: units, max: Math.max(units, settings.max) },

@@ -119,6 +119,17 @@ test('F13: a verdict that rests on one event says so, and gives the verdict with
   expect([advice.warnings[0], calm.withoutOneOff]).toEqual([expect.stringContaining('rests on one event'), null]);
 });
 
+test('F13: so does one that rests on a spike at night, lower than the daily peak', () => {
+  const daily = (minute) => 1100 - 1000 * Math.cos((2 * Math.PI * minute) / 1440);
+  const spike = (minute) => (minute >= 2880 && minute < 2890 ? 2000 : daily(minute));
+  expect(adviceFor(usage(0, spike), { info: info() }).warnings[0]).toMatch(/rests on one event.*jumped by/);
+});
+
+test('scaled capacity whose traffic was not supplied costs what is described, not its minimum', () => {
+  const advice = adviceFor(usage(0, 100).slice(1), { info: provisioned(9, 143), scaling: [target('read', 5, 900)] });
+  expect(advice.working[0].current.meanCapacity).toBe(9);
+});
+
 test('F14: under an outside scaler, findings and advice use one cost', () => {
   const advice = adviceFor([...usage(0, 10), levels('Write', (i) => (i % 288 > 270 ? 600 : 200))], {
     info: provisioned(1, 600),

@@ -78,7 +78,7 @@ export function evidenceNotes(input: AdviceInput, lines: readonly Line[], period
 function checkWarnings(input: AdviceInput, line: Line): string[] {
   const { check, present, control } = line;
   const name = lineName(input, line);
-  if (present?.basis === 'described' && isProvisioned(control))
+  if (present?.basis === 'described' && isProvisioned(control) && line.usage)
     return [
       `${control.kind === 'external' ? `The schedule for the ${name} cannot be simulated` : `Auto scaling would never have given the ${name} as much capacity as they have`}, ` +
         `so the cost now is that of the described ${count(control.units)} units. Add the Provisioned metrics to have it measured.`,

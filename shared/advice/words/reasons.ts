@@ -146,7 +146,7 @@ export const reasonText = (
 
 export const oneOffText = (input: AdviceInput, oneOff: OneOff, without: NonNullable<Advice['withoutOneOff']>): string =>
   `This verdict rests on one event: at ${shortTime(oneOff.atMs)}, ${duration(input.span.untilMs - oneOff.atMs)} ago, the ${lineName(input, oneOff.line)} ` +
-  `reached ${count(oneOff.peak)} units a second, and no other day passed ${count(oneOff.otherPeak)}. ` +
+  `${oneOff.measure === 'rate' ? 'reached' : 'jumped by'} ${count(oneOff.peak)} units a second, against at most ${count(oneOff.otherPeak)} on any other day. ` +
   `Without it the advice would be: ${actionText(without)}${without.savingMonthlyUsd === 0 ? '' : `; ${moneyText(without.savingMonthlyUsd)}`}. ` +
   'If it will not return, list it under events in tablewise.yml, which leaves its days out.';
 
