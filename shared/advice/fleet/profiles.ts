@@ -1,0 +1,39 @@
+// Makes printed commands name their account's profile, so that pasting one cannot change a namesake elsewhere.
+
+import { shellCommand } from '../../base/text.ts';
+
+/** The fields of advice and findings that hold commands. A `redesign` line can end in one. */
+const COMMAND_FIELDS = new Set(['command', 'commands', 'wayBack', 'redesign']);
+const FROM_FIRST_COMMAND = /\baws [a-z-]+ [a-z-]+ .*/s;
+// Quoted words are the user's own, and are stepped over.
+const QUOTED_OR_REGION = /\\'|'[^']*'|--region [\w-]+/g;
+
+const inCommands = (text: string, flag: string): string =>
+  text.replace(FROM_FIRST_COMMAND, (commands) =>
+    commands.replace(QUOTED_OR_REGION, (part) => (part.startsWith('--') ? `${part} ${flag}` : part)),
+  );
+
+/** It works on finished advice and incidents, since a stack stores its commands before anyone's profile is known. */
+export function withProfile<T>(value: T, profile: string | null): T {
+  if (profile === null) return value;
+  const flag = shellCommand('--profile', profile);
+  const visit = (one: unknown, field: string): unknown => {
+    if (typeof one === 'string') return COMMAND_FIELDS.has(field) ? inCommands(one, flag) : one;
+    if (Array.isArray(one)) return one.map((part) => visit(part, field));
+    if (one === null || typeof one !== 'object' || field === 'tags' || field === 'key') return one;
+    return Object.fromEntries(Object.entries(one).map(([name, part]) => [name, visit(part, name)]));
+  };
+  return visit(value, '') as T;
+}
+
+/**
+ * Among several accounts, a command must name one. With no profile for it, its number stands in: the AWS CLI then
+ * stops for want of such a profile, where it would have used whichever login was at hand.
+ */
+export const profileFor = (
+  { profile, account }: { profile: string | null; account: string | null },
+  hasAccounts: boolean,
+): string | null => profile ?? (hasAccounts ? account : null);
+
+export const STAND_IN_PROFILE_NOTE =
+  "A command whose --profile is an account's number needs your own profile for that account in its place.";
