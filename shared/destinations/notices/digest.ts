@@ -1,4 +1,5 @@
 import { type Advice, isDoubted, largestSavingFirst } from '../../advice/advice.ts';
+import { leadingRegion } from '../../advice/fleet/member.ts';
 import { verdictText } from '../../advice/wording.ts';
 import { followUpTexts, realisedUsd } from '../../advice/words/follow-up.ts';
 import { readinessText, worstEventFirst } from '../../advice/words/runbook.ts';
@@ -35,22 +36,30 @@ function entry(advice: Advice): object {
   return { name, region, verdict, action, notBefore, monthlyUsd, savingMonthlyUsd, refusedShare, plan };
 }
 
+const pointerText = (advice: Advice): string =>
+  `${advice.name}: see the digest of ${leadingRegion(advice)}. If no stack runs there, use "${shellCommand('tablewise', 'status', advice.name, '--region', advice.region)}".`;
+
 export function digestNotice(
   all: readonly Advice[],
   standing: readonly Finding[],
   tables: number,
   nowMs: number,
 ): Notice {
-  const changes = all.filter(({ action }) => action !== null && action !== 'keep').sort(largestSavingFirst);
+  // Every replica's stack advises on a global table. Were each to say so, its saving would be counted as often.
+  const elsewhere = all.filter((advice) => advice.region !== leadingRegion(advice));
+  const own = all.filter((advice) => !elsewhere.includes(advice));
+  const changes = own.filter(({ action }) => action !== null && action !== 'keep').sort(largestSavingFirst);
   const savingMonthlyUsd = cents(sum(changes.map((advice) => Math.max(0, advice.savingMonthlyUsd))));
-  const undecided = all.filter((advice) => advice.verdict === 'undecided' || isDoubted(advice));
+  const undecided = own.filter((advice) => advice.verdict === 'undecided' || isDoubted(advice));
   const findings = [
-    ...all.flatMap((advice) => advice.findings).filter(({ monthlyUsd }) => monthlyUsd !== undefined),
+    ...own.flatMap((advice) => advice.findings).filter(({ monthlyUsd }) => monthlyUsd !== undefined),
     ...standing.filter(({ kind }) => kind !== 'event-unready' && kind !== 'change-regressed'),
   ];
-  const tally = `${count(changes.length)} to change, ${count(all.length - changes.length - undecided.length)} fine as they are, ${count(tables - all.length + undecided.length)} without a verdict.`;
-  const summary = { type: 'digest', tables, savingMonthlyUsd, realisedMonthlyUsd: cents(realisedUsd(all)) };
-  const followed = all.flatMap(({ name, followUp }) => (followUp ? [{ name, followUp }] : []));
+  const tally = `${count(changes.length)} to change, ${count(own.length - changes.length - undecided.length)} fine as they are, ${count(tables - all.length + undecided.length)} without a verdict${elsewhere.length > 0 ? `, ${count(elsewhere.length)} advised from another Region` : ''}.`;
+  const summary = { type: 'digest', tables, savingMonthlyUsd, realisedMonthlyUsd: cents(realisedUsd(own)) };
+  const followedIn = (some: readonly Advice[]) =>
+    some.flatMap(({ name, followUp }) => (followUp ? [{ name, followUp }] : []));
+  const followed = followedIn(own);
   const storyOf = ({ name, followUp }: (typeof followed)[0]): string => `${name}: ${followUpTexts(followUp).join(' ')}`;
   const unready = worstEventFirst(all).filter(({ event }) => !event.isReady);
   return {
@@ -62,7 +71,7 @@ export function digestNotice(
         'Not ready for an event',
         unready.map(({ name, event }) => readinessText(name, event)),
       ),
-      ...followed
+      ...followedIn(all)
         .filter(({ followUp }) => followUp.regressions.length > 0)
         .slice(0, WAYS_BACK)
         .map((one) => ({
@@ -87,6 +96,7 @@ export function digestNotice(
         'Undecided',
         undecided.map(({ name, reason }) => `${name}: ${reason}`),
       ),
+      ...listed('Global tables that are advised from another Region', elsewhere.map(pointerText)),
       ...changes.slice(0, 1).map(({ name, region }) => ({
         heading: 'For the working and the commands',
         lines: [],
