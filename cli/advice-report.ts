@@ -1,12 +1,12 @@
 // What `advise` and `scan` share: their options, the advisor, and the report.
 import { type Command, Option } from 'commander';
-import { type Advice, isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
+import { isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
 import { adviseTable } from '../shared/advice/advise.ts';
 import type { LineChart } from '../shared/advice/chart-data.ts';
 import { accountQuotaOf } from '../shared/advice/event/event.ts';
 import { withAccountQuota } from '../shared/advice/event/fleet.ts';
+import { type Origin, unreadNote } from '../shared/advice/fleet/member.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
-import { toldApart } from '../shared/advice/wording.ts';
 import { InputError } from '../shared/base/errors.ts';
 import { parseMultiple, parseShare, parseTargetPercent } from '../shared/base/quantities.ts';
 import { HOUR_MS, shortTime } from '../shared/base/time.ts';
@@ -21,6 +21,16 @@ import {
   strayEventNotes,
   withEventOptions,
 } from './event-flags.ts';
+import { type PayerFlags, withPayerOptions } from './fleet/options.ts';
+import {
+  fleetReport,
+  type Member,
+  memberOf,
+  missingLines,
+  type Surroundings,
+  sectionLines,
+  writeCsv,
+} from './fleet/report.ts';
 import { writeReport } from './html/page.ts';
 import { applyFailOn, type CommonFlags, parsedBy, parseTimeMs, repeated, withReportOptions } from './options.ts';
 import { readBaselines } from './read/baseline.ts';
@@ -29,7 +39,7 @@ import { adviceText } from './terminal/advice-text.ts';
 import { print, printJson } from './terminal/output.ts';
 
 /** The flags that `advise` and `scan` share. */
-export interface AdviceFlags extends CommonFlags, EventFlags {
+export interface AdviceFlags extends CommonFlags, EventFlags, PayerFlags {
   baseline?: string;
   /** The descriptions that `advise` was given. */
   table?: string[];
@@ -45,8 +55,7 @@ export interface AdviceFlags extends CommonFlags, EventFlags {
   working?: boolean;
 }
 
-export interface Advised {
-  advice: Advice;
+export interface Advised extends Member {
   charts: LineChart[];
   /** The configuration under which it was advised. */
   config: Config;
@@ -61,7 +70,7 @@ function parseSwitch(text: string): ModeSwitch & { table?: string } {
 
 export const withAdviceOptions = (command: Command): Command =>
   withReportOptions(
-    withEventOptions(command)
+    withEventOptions(withPayerOptions(command))
       .option('--baseline <folder>', 'a saved scan from before a change, to compare with now')
       .addOption(
         new Option('--switch-rule <rule>', 'how often the mode may change (default: once-daily)').choices([
@@ -97,7 +106,10 @@ export const withAdviceOptions = (command: Command): Command =>
   );
 
 /** Returns the advisor, with the flags laid over the configuration. */
-export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(input: AdviceInput) => Advised> {
+export async function adviserFor(
+  flags: AdviceFlags,
+  config: Config,
+): Promise<(input: AdviceInput, origin?: Origin) => Advised> {
   const { switchRule = config.advice.switchRule, throttleBudget, maxTarget, survive, keepMaximum, useSchedule } = flags;
   const ofFlags = { tables: ['**'], thresholds: {}, throttleBudget, maxTarget, survive, keepMaximum, useSchedule };
   const overrides = [...config.overrides, ofFlags];
@@ -115,7 +127,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(i
     flags.baseline === undefined
       ? () => []
       : await readBaselines(flags.baseline, stated, (table) => isWanted(flags, table));
-  return (input) => {
+  return (input, origin) => {
     const switches = (flags.switched ?? []).filter(({ table = input.name }) => table === input.name);
     const future = switches.find(({ atMs }) => atMs > input.span.untilMs + HOUR_MS);
     if (future)
@@ -128,7 +140,8 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<(i
     const { advice, charts } = adviseTable({ ...input, switches, keyShares: keySharesOf(input) }, effective, options);
     const unmatched =
       flags.baseline !== undefined && baselines.length === 0 ? ['The baseline has no usable scan of this table.'] : [];
-    return { advice: { ...advice, warnings: [...unmatched, ...advice.warnings] }, charts, config: effective };
+    const member = memberOf({ ...advice, warnings: [...unmatched, ...advice.warnings] }, input, origin);
+    return { ...member, charts, config: effective };
   };
 }
 
@@ -139,13 +152,20 @@ export function reportAdvice(
   advised: Advised[],
   given: string[],
   flags: AdviceFlags,
-  { extra = {}, isIncomplete = false } = {},
+  { extra = {}, isIncomplete = false, ...around }: Surroundings & { extra?: object; isIncomplete?: boolean } = {},
 ): void {
   const ranked = advised.sort((a, b) => largestSavingFirst(a.advice, b.advice)).map(({ advice }) => advice);
   const [{ config }] = advised;
-  const tables = withAccountQuota(ranked, accountQuotaOf(config), ({ region }) => region);
+  const checked = withAccountQuota(ranked, accountQuotaOf(config), ({ account, region }) => `${account} ${region}`);
+  const members = advised.map((one, i) => ({ ...one, advice: checked[i] }));
+  const fleet = fleetReport(members, around, flags);
+  const { tables, missing, sections } = fleet;
   const names = tables.map(({ name }) => name);
-  const notes = [...strayEventNotes(flags, config, names, Date.parse(tables[0].evidence.now)), ...given];
+  const notes = [
+    ...strayEventNotes(flags, config, names, Date.parse(tables[0].evidence.now)),
+    ...given,
+    ...fleet.notes,
+  ];
   const stray = flags.switched?.find(({ table }) =>
     table ? !tables.some(({ name }) => name === table) : tables.length > 1,
   );
@@ -155,21 +175,18 @@ export function reportAdvice(
         ? `--switched names ${stray.table}, which is not among the tables.`
         : 'With several tables, write --switched TABLE=TIME.',
     );
-  const shown = advised.map(({ charts }, i) => ({ advice: toldApart(tables[i], tables), charts }));
-  if (flags.json) printJson({ tables, notes, ...extra });
-  else
-    print(
-      adviceText(
-        shown.map(({ advice }) => advice),
-        notes,
-        flags,
-      ),
-    );
-  if (flags.html) writeReport(flags.html, { advice: { tables: shown, notes } });
-  const unknown = tables.find((one) => isDoubted(one) || (one.verdict === 'undecided' && !one.readyAt));
+  if (flags.json)
+    printJson({ tables, notes: [...fleet.json.unread.map(unreadNote), ...notes], ...fleet.json, ...extra });
+  else print([...missingLines(missing), ...adviceText(fleet.shown, notes, flags, sections.flatMap(sectionLines))]);
+  const shown = advised.map(({ charts }, i) => ({ advice: fleet.shown[i], charts }));
+  if (flags.html) writeReport(flags.html, { advice: { tables: shown, notes, missing, sections } });
+  if (flags.csv) writeCsv(flags.csv, fleet);
+  const unknown = fleet.shown.find((one) => isDoubted(one) || (one.verdict === 'undecided' && !one.readyAt));
   applyFailOn(
     flags.failOn,
     tables.flatMap(({ findings }) => findings),
-    isIncomplete ? 'some tables could not be read' : unknown && `${unknown.name} could not be judged`,
+    isIncomplete || missing.length > 0
+      ? 'some tables could not be read'
+      : unknown && `${unknown.name} could not be judged`,
   );
 }

@@ -150,7 +150,7 @@ function parseStage(text: string): string {
   return text;
 }
 
-export const withStackOptions = (command: Command): Command =>
-  withAwsOptions(command)
+export const withStackOptions = (command: Command, withPlaces = withAwsOptions): Command =>
+  withPlaces(command)
     .option('--stage <name>', 'which deployment', parsedBy(parseStage), 'prod')
     .addOption(configOption());

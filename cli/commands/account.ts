@@ -2,6 +2,7 @@
 import { type Command, Option } from 'commander';
 import { parseCount, parseDurationMs } from '../../shared/base/quantities.ts';
 import { withAdviceOptions } from '../advice-report.ts';
+import { withPlaceOptions } from '../fleet/options.ts';
 import {
   aboveZero,
   configOption,
@@ -27,11 +28,12 @@ export function addAccountCommands(program: Command): void {
     withExample(program.command(name).description(description), ...examples.map((example) => `${name} ${example}`));
 
   withAdviceOptions(
-    withAwsOptions(
+    withPlaceOptions(
       add(
         'scan',
         "read an account's tables and their history, and rank the advice by dollars",
         '--region eu-west-1 --html report.html --save scan/',
+        '--organization --region eu-west-1 --region us-east-1 --group-by account --csv tables.csv',
       ),
     ),
   )
@@ -87,7 +89,9 @@ export function addAccountCommands(program: Command): void {
       "show the deployed stack's incidents, advice and last run",
       '--region eu-west-1',
       'orders --html postmortem.html',
+      '--profile prod --profile staging',
     ),
+    withPlaceOptions,
   )
     .argument('[table]', 'a table or pattern, to show alone')
     .option('--all', 'leave nothing out: every incident, finding and timeline')

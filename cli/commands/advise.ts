@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Unread } from '../../shared/advice/fleet/member.ts';
 import type { AdviceInput } from '../../shared/advice/lines.ts';
 import { parseSavedScan, scanInput } from '../../shared/advice/saved-scan.ts';
 import { InputError } from '../../shared/base/errors.ts';
@@ -17,6 +18,8 @@ import {
   reportAdvice,
   withAdviceOptions,
 } from '../advice-report.ts';
+import type { Surroundings } from '../fleet/report.ts';
+import { latestScans, refuseNamesakes, selectorFor, stillUnread } from '../fleet/selection.ts';
 import {
   type MetricFlags,
   parsedBy,
@@ -30,7 +33,7 @@ import { readConfig } from '../read/config.ts';
 import { readDescriptions, readScaling } from '../read/descriptions.ts';
 import { type FileMetrics, readMetrics } from '../read/metrics.ts';
 import { WHICH_SERIES } from '../read/series-label.ts';
-import { startProgress } from '../terminal/output.ts';
+import { startProgress, warn } from '../terminal/output.ts';
 
 export interface AdviseFlags extends AdviceFlags, MetricFlags {
   scaling?: string[];
@@ -119,18 +122,26 @@ export async function adviseFiles(
   paths: string[],
   flags: AdviseFlags,
   config: Config,
-): Promise<{ advised: Advised[]; notes: string[] }> {
+): Promise<{ advised: Advised[]; notes: string[] } & Surroundings> {
   const described = {
     descriptions: readDescriptions(flags.table ?? []),
     scaling: readScaling(flags.scaling ?? []),
     defaultRegion: config.region ?? 'us-east-1',
   };
   const advise = await adviserFor(flags, config);
-  const advised: Advised[] = [];
+  refuseNamesakes(described.descriptions);
+  const selector = selectorFor(config);
+  const scanned: Advised[] = [];
+  const missed: Unread[] = [];
+  const places: { account: string | null; region: string }[] = [];
   const onSavedScan = (document: unknown, source: string): void => {
-    const input = scanInput(parseSavedScan(document, source), source);
+    const scan = parseSavedScan(document, source);
+    const input = scanInput(scan, source);
+    missed.push(...(scan.unread ?? []).filter(({ table }) => table === null || isWanted(flags, table)));
+    places.push({ account: input.info?.account ?? null, region: input.region });
     const span = { fromMs: Math.max(flags.from ?? 0, input.span.fromMs), untilMs: flags.now ?? input.span.untilMs };
-    if (isWanted(flags, input.name)) advised.push(advise({ ...input, span }));
+    if (isWanted(flags, input.name) && selector.takes(input.name, scan.origin?.tags ?? null))
+      scanned.push(advise({ ...input, span }, scan.origin));
   };
   const candidates = described.descriptions.map(({ name, indexes }) => ({
     name,
@@ -138,21 +149,30 @@ export async function adviseFiles(
   }));
   const { tables, notes } = await readMetrics(paths, { ...flags, periodMs: flags.period, candidates, onSavedScan });
   const byName = groupBy(
-    tables.filter(({ name }) => isWanted(flags, name)),
+    tables.filter(({ name }) => isWanted(flags, name) && selector.takes(name, null)),
     ({ name }) => name,
   );
   const inputs = [...byName.values()].flatMap((regional) => inputsOf(regional, flags, described));
+  const { kept: advised, notes: repeats } = latestScans(scanned);
   const progress = startProgress();
   for (const [done, input] of inputs.entries()) {
     progress.show(() => `Advising: table ${done + 1} of ${inputs.length}`);
     advised.push(advise(input));
   }
   progress.end();
+  if (advised.length === 0 && selector.notes().length > 0)
+    throw new InputError(`No table is left: ${selector.notes()[0]}`);
   if (advised.length === 0)
     throw new InputError(
       flags.only ? 'No table matches --only.' : [...notes, `The files hold no metrics. ${WHICH_SERIES}.`].join(' '),
     );
-  return { advised, notes: [...notes, ...inputNotes(inputs, flags, described, tables)] };
+  for (const note of selector.notes()) warn(note);
+  return {
+    advised,
+    notes: [...selector.notes(), ...repeats, ...notes, ...inputNotes(inputs, flags, described, tables)],
+    unread: stillUnread(missed, advised),
+    places,
+  };
 }
 
 export function addAdvise(program: Command): void {
@@ -169,7 +189,7 @@ export function addAdvise(program: Command): void {
     withMetricOptions(withAdviceOptions(command)),
     'advise metrics.csv --table table.json --scaling targets.json --scaling policies.json',
   ).action(async (paths: string[], flags: AdviseFlags) => {
-    const { advised, notes } = await adviseFiles(paths, flags, readConfig(flags.config).config);
-    reportAdvice(advised, notes, flags);
+    const { advised, notes, ...around } = await adviseFiles(paths, flags, readConfig(flags.config).config);
+    reportAdvice(advised, notes, flags, around);
   });
 }

@@ -1,93 +1,122 @@
-import { mkdirSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { mkdirSync } from 'node:fs';
 import pMap from 'p-map';
-import { savedScan, scanInput, type TableScan } from '../../shared/advice/saved-scan.ts';
-import { rethrowIfFatal } from '../../shared/aws/clients.ts';
-import { type Described, describeScaling, scalingOfTable } from '../../shared/aws/tables.ts';
-import { InputError, messageOf } from '../../shared/base/errors.ts';
-import { hashText } from '../../shared/base/hash.ts';
-import { count, plural } from '../../shared/base/text.ts';
+import { type Unread, unreadNote } from '../../shared/advice/fleet/member.ts';
+import { scanInput, type TableScan } from '../../shared/advice/saved-scan.ts';
+import { scalingOfTable } from '../../shared/aws/tables.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { groupBy, unique } from '../../shared/base/lists.ts';
+import { count } from '../../shared/base/text.ts';
 import { DAY_MS } from '../../shared/base/time.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
-import { discoverTables } from '../../shared/jobs/discover.ts';
 import { readHistory } from '../../shared/jobs/history.ts';
 import { RUNNING_PRICES_USD } from '../../shared/monitor/running-cost.ts';
 import { type AdviceFlags, type Advised, adviserFor, isWanted, reportAdvice } from '../advice-report.ts';
-import { openSession } from '../aws/session.ts';
-import type { AwsFlags } from '../options.ts';
+import { discoverFleet, type Found } from '../fleet/discover.ts';
+import type { PlaceFlags } from '../fleet/options.ts';
+import { isFleet, nothingRead, openPlaces, type Place, unreadOf } from '../fleet/places.ts';
+import { saveScan, warnOfLeftovers } from '../fleet/saved.ts';
 import { readConfig } from '../read/config.ts';
 import { withFile } from '../read/files.ts';
 import { startProgress, warn } from '../terminal/output.ts';
-import { writeWhole } from '../write-file.ts';
 
-export interface ScanFlags extends AdviceFlags, AwsFlags {
+export interface ScanFlags extends AdviceFlags, PlaceFlags {
   save?: string;
   days: number;
 }
 
-/** Names can differ by case alone, and many file systems cannot tell such files apart. */
-const scanFileName = (table: string): string =>
-  `${table}${/[A-Z]/.test(table) ? `.${hashText(table).slice(0, 6)}` : ''}.json.gz`.replace(/^\./, '_.');
+interface Outcome {
+  found: Found;
+  /** Null when its login stopped working. */
+  advised: Advised | null;
+  /** Why its metrics could not be read, if they could not. */
+  failure: InputError | null;
+  metricsRequested: number;
+}
 
-function warnOfLeftovers(folder: string, tables: Described[]): void {
-  const written = new Set(tables.map(({ info }) => scanFileName(info.name)));
-  const others = readdirSync(folder).filter((name) => name.endsWith('.json.gz') && !written.has(name));
-  if (others.length > 0)
-    warn(
-      `${folder} also holds ${plural(others.length, 'file')} from before, such as ${others[0]}, which "tablewise advise" will read too.`,
-    );
+function noTables(unread: readonly Unread[], regions: readonly string[], isOfFleet: boolean): InputError {
+  if (unread.length > 0) return isOfFleet ? nothingRead('table', unread) : new InputError(unread[0].reason);
+  return new InputError(
+    `No table in ${regions.join(' or ')} matches. Check --region, --only and "tables" in tablewise.yml.`,
+  );
+}
+
+/** A place where every table failed is named once. Elsewhere a table with unknown metrics stays, as undecided. */
+function sorted(place: Place, outcomes: Outcome[]): { advised: Advised[]; unread: Unread[] } {
+  if (outcomes.every(({ failure }) => failure)) return { advised: [], unread: [unreadOf(place, outcomes[0].failure)] };
+  return {
+    advised: outcomes.flatMap(({ advised }) => advised ?? []),
+    unread: outcomes.flatMap(({ advised, failure, found }) =>
+      advised ? [] : unreadOf(place, failure, found.info.name),
+    ),
+  };
 }
 
 export async function run(flags: ScanFlags): Promise<void> {
   const { config } = readConfig(flags.config);
-  const { clients, region } = await openSession(flags, config);
   const { save } = flags;
+  const isOfFleet = isFleet(flags);
   // What can fail for free fails before any metric is paid for.
-  pricesFor(region, 'standard', config.prices);
+  for (const region of flags.region ?? []) pricesFor(region, 'standard', config.prices);
+  const { places, unread: unopened } = await openPlaces(flags, config);
+  const regions = unique(places.map(({ region }) => region));
+  for (const region of regions) pricesFor(region, 'standard', config.prices);
   if (save) withFile(save, () => mkdirSync(save, { recursive: true }));
-  const { tables, failures } = await discoverTables(clients, config, (name) => isWanted(flags, name));
-  if (tables.length === 0)
-    throw new InputError(
-      failures[0]?.reason ?? `No table in ${region} matches. Check --region, --only and "tables" in tablewise.yml.`,
-    );
-  const problems = failures.map(({ name, reason }) => `${name} was skipped: ${reason}`);
-  const scaling = await describeScaling(clients).catch((error) => {
-    rethrowIfFatal(error);
-    problems.push(`Auto scaling settings are unknown: ${messageOf(error)}`);
-    return null;
-  });
-
   const advise = await adviserFor(flags, config);
+  const discovery = await discoverFleet(places, config, (name) => isWanted(flags, name));
+  const undiscovered = [...unopened, ...discovery.unread];
+
   const progress = startProgress();
-  const unread: string[] = [];
-  let [done, metricsRequested] = [0, 0];
-  const scanTable = async ({ info, reply }: Described): Promise<Advised> => {
-    const history = await readHistory(clients, info, region, Date.now(), flags.days * DAY_MS);
-    metricsRequested += history.metricsRequested;
-    unread.push(...history.regions[0].metrics.flatMap(({ failure }) => failure ?? []).slice(0, 1));
+  const written = new Set<string>();
+  let done = 0;
+  const scanTable = async (found: Found): Promise<Outcome> => {
+    const { place, info, reply, scaling, tags } = found;
+    const { clients, region, accountName, profile } = place;
+    const history = await readHistory(clients, info, region, Date.now(), flags.days * DAY_MS).catch((error) => {
+      if (isOfFleet && error instanceof InputError) return error;
+      throw error;
+    });
+    if (history instanceof InputError) return { found, advised: null, failure: history, metricsRequested: 0 };
     const scan: TableScan = {
       region,
       span: history.span,
       regions: history.regions,
       description: reply,
       scaling: scaling && scalingOfTable(scaling, info.name),
+      origin: { accountName, profile, tags },
+      unread: undiscovered,
     };
-    if (save) writeWhole(join(save, scanFileName(info.name)), gzipSync(JSON.stringify(savedScan(scan))));
-    progress.show(() => `Scanning: ${done} of ${tables.length} tables`);
+    if (save) written.add(saveScan(save, info, scan, isOfFleet));
+    progress.show(() => `Scanning: ${done} of ${discovery.found.length} tables`);
     done++;
-    return advise(scanInput(scan));
+    const [failure = null] = history.regions[0].metrics.flatMap((one) =>
+      one.failure ? new InputError(one.failure) : [],
+    );
+    return {
+      found,
+      advised: advise(scanInput(scan), scan.origin),
+      failure,
+      metricsRequested: history.metricsRequested,
+    };
   };
-  const advised = await pMap(tables, scanTable, { concurrency: 4 });
+  const outcomes = await pMap(discovery.found, scanTable, { concurrency: 4 });
   progress.end();
-  if (unread.length === tables.length) throw new InputError(unread[0]);
 
-  for (const problem of problems) warn(problem);
-  if (save) warnOfLeftovers(save, tables);
+  const byPlace = [...groupBy(outcomes, ({ found }) => found.place)].map(([place, own]) => sorted(place, own));
+  const advised = byPlace.flatMap((one) => one.advised);
+  const unread = [...undiscovered, ...byPlace.flatMap((one) => one.unread)];
+  if (advised.length === 0) throw noTables(unread, regions, isOfFleet);
+
+  // On a terminal, the report itself begins with these.
+  if (flags.json || !process.stdout.isTTY) for (const one of unread) warn(unreadNote(one));
+  for (const problem of discovery.problems) warn(problem);
+  if (save) warnOfLeftovers(save, written);
+  const metricsRequested = outcomes.reduce((total, one) => total + one.metricsRequested, 0);
   const cost = { metricsRequested, usd: metricsRequested * RUNNING_PRICES_USD.metricRequested };
   const costNote = `This scan asked CloudWatch for ${count(metricsRequested)} metrics, which costs an estimated $${cost.usd.toFixed(4)}. Its other calls are free.`;
-  reportAdvice(advised, [...problems, costNote], flags, {
+  reportAdvice(advised, [...discovery.problems, ...discovery.notes, costNote], flags, {
     extra: { scanCost: cost },
-    isIncomplete: problems.length > 0,
+    isIncomplete: discovery.problems.length > 0,
+    unread,
+    places: isOfFleet ? places : [],
   });
 }

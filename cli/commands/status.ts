@@ -1,26 +1,58 @@
+import { unreadText } from '../../shared/advice/fleet/member.ts';
+import { withProfile } from '../../shared/advice/fleet/profiles.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { plural } from '../../shared/base/text.ts';
+import type { Config } from '../../shared/config/schema.ts';
 import { stackName } from '../../shared/model/stack.ts';
 import { requireStack } from '../aws/deployed.ts';
-import { openSession } from '../aws/session.ts';
+import type { PlaceFlags } from '../fleet/options.ts';
+import { isFleet, openPlaces, type Places } from '../fleet/places.ts';
+import { fleetStatusJson, readFleetStatus } from '../fleet/status.ts';
+import { fleetPostmortem, fleetStatusText } from '../fleet/status-text.ts';
 import { writeReport } from '../html/page.ts';
 import type { StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { statusJson } from '../status/json.ts';
 import { postmortemView } from '../status/postmortem.ts';
 import { readStatus } from '../status/read.ts';
-import { statusText } from '../status/text.ts';
+import { type StatusDetail, statusText } from '../status/text.ts';
 import { print, printJson } from '../terminal/output.ts';
 
-export interface StatusFlags extends StackFlags {
+export interface StatusFlags extends Omit<StackFlags, keyof PlaceFlags>, PlaceFlags {
   all?: boolean;
   html?: string;
 }
 
+const detailOf = (pattern: string | undefined, flags: StatusFlags): StatusDetail => ({
+  isFocused: pattern !== undefined,
+  showsAll: !!flags.all,
+});
+
+async function showOne({ places: [one] }: Places, config: Config, pattern: string | undefined, flags: StatusFlags) {
+  const status = withProfile(
+    await readStatus((await requireStack(one, flags.stage)).state, config, pattern),
+    one.profile,
+  );
+  if (!status.hasMatch) throw new InputError(`The stack watches no table that matches "${pattern}".`);
+  const place = `${stackName(flags.stage)} in ${one.region}${one.profile ? ` (profile ${one.profile})` : ''}`;
+  if (flags.json) printJson(statusJson(status));
+  else print(statusText(status, place, detailOf(pattern, flags)));
+  if (flags.html) writeReport(flags.html, { banner: place, incidents: postmortemView(status) });
+}
+
+async function showFleet(places: Places, config: Config, pattern: string | undefined, flags: StatusFlags) {
+  const fleet = await readFleetStatus(places, flags.stage, config, pattern);
+  if (!fleet.stacks.some(({ status }) => status.hasMatch)) {
+    const unread = fleet.unread.map((one) => ` Not read: ${unreadText(one)}`).join('');
+    throw new InputError(`No stack that was read watches a table that matches "${pattern}".${unread}`);
+  }
+  if (flags.json) printJson(fleetStatusJson(fleet));
+  else print(fleetStatusText(fleet, detailOf(pattern, flags)));
+  const banner = `${stackName(flags.stage)}, ${plural(fleet.stacks.length, 'stack')}`;
+  if (flags.html) writeReport(flags.html, { banner, incidents: fleetPostmortem(fleet) });
+}
+
 export async function run(pattern: string | undefined, flags: StatusFlags): Promise<void> {
   const { config } = readConfig(flags.config);
-  const session = await openSession(flags, config);
-  const status = await readStatus((await requireStack(session, flags.stage)).state, config, pattern);
-  const place = `${stackName(flags.stage)} in ${session.region}`;
-  if (flags.json) printJson(statusJson(status));
-  else print(statusText(status, place, { isFocused: pattern !== undefined, showsAll: !!flags.all }));
-  if (flags.html) writeReport(flags.html, { banner: place, incidents: postmortemView(status) });
+  await (isFleet(flags) ? showFleet : showOne)(await openPlaces(flags, config), config, pattern, flags);
 }

@@ -1,6 +1,7 @@
 // The data that the report's script draws. It is plain JSON.
 import type { Advice } from '../../shared/advice/advice.ts';
 import type { LineChart } from '../../shared/advice/chart-data.ts';
+import type { Section } from '../../shared/advice/fleet/words.ts';
 import { peakOf } from '../../shared/base/lists.ts';
 import { count, keyLabel, plural } from '../../shared/base/text.ts';
 import type { Span } from '../../shared/base/time.ts';
@@ -27,6 +28,9 @@ export interface ReplayView {
 
 export interface AdviceView {
   tables: { advice: Advice; charts: LineChart[] }[];
+  /** What could not be read. */
+  missing?: string[];
+  sections?: Section[];
   notes: string[];
 }
 

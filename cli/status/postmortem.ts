@@ -7,10 +7,9 @@ import { headline } from './text.ts';
 const MAX_INCIDENTS = 20;
 
 /** The open incidents, then the past ones from the latest back. */
-export function postmortemView(status: Status): IncidentsView {
+export function postmortemView(status: Status, { tone, text } = headline(status)): IncidentsView {
   const { open, past, problems, watchRun } = status;
   const all = [...open, ...past];
-  const { tone, text } = headline(status);
   return {
     headline: { tone, text: `${text} ${plural(past.length, 'past incident')} in the last 30 days.` },
     incidents: all.slice(0, MAX_INCIDENTS).map(incidentView),

@@ -1,6 +1,5 @@
 // What a deployed stack knows, read from its state table.
 import { type Advice, largestSavingFirst } from '../../shared/advice/advice.ts';
-import { InputError } from '../../shared/base/errors.ts';
 import { unique } from '../../shared/base/lists.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { matchesAny, settingsFor } from '../../shared/config/table-settings.ts';
@@ -26,6 +25,8 @@ import { find, list, type StateTable, unreadableText } from '../../shared/store/
 
 export interface Status {
   nowMs: number;
+  /** False when a table was asked for, and the stack knows none like it. */
+  hasMatch: boolean;
   watchRun: WatchRun | null;
   isRunning: boolean;
   surveyAtMs: number | null;
@@ -56,7 +57,6 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     ...inventory.unreadable.map(({ id }) => ({ name: id })),
     ...filed.bodies.map(({ table }) => table),
   ];
-  if (pattern && !known.some(isWanted)) throw new InputError(`The stack watches no table that matches "${pattern}".`);
 
   // The history is never rewritten, so it can hold keys from before redaction was turned on.
   const redact = redactorFor();
@@ -69,6 +69,7 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
   const watchRun = runs.bodies[0] ?? null;
   return {
     nowMs,
+    hasMatch: !pattern || known.some(isWanted),
     watchRun,
     isRunning: !!watchRun && nowMs - watchRun.atMs <= WATCH_STALE_MS,
     surveyAtMs: surveys.bodies[0]?.atMs ?? null,

@@ -72,10 +72,9 @@ function hints({ open }: Status, { isFocused, showsAll }: StatusDetail): string[
   return open.length > LISTED ? [`The worst incidents come first. ${more}`] : [more];
 }
 
-/** `place` names the stack and where it is. */
-export function statusText(status: Status, place: string, detail: StatusDetail): Line[] {
-  const { watchRun, surveyAtMs, open, past, undelivered, mutes } = status;
-  const when = (atMs: number | null | undefined): string => (atMs ? shortTime(atMs) : 'never');
+/** `afterIncidents` is for what a caller has to say before the lesser matters. */
+export function statusSections(status: Status, detail: StatusDetail, afterIncidents: Line[] = []): Line[] {
+  const { watchRun, open, past, undelivered, mutes } = status;
   const few = (texts: string[]): Line[] => capped(bullets(texts), detail);
   const waiting = undelivered.map(
     ({ alert, to }) => `${shortTime(alert.atMs)} ${alert.table.name} ${alert.reason}, waiting for ${to.join(', ')}`,
@@ -83,9 +82,8 @@ export function statusText(status: Status, place: string, detail: StatusDetail):
   const silences = mutes.map(({ table, untilMs, comment }) => [table, shortTime(untilMs), comment ?? '']);
   const observations = status.observations.map(({ table, title, evidence }) => `${table}: ${title}. ${evidence[0]}`);
   return [
-    headline(status),
-    `${place} watches ${plural(watchRun?.tables ?? 0, 'table')}. Last watch: ${when(watchRun?.atMs)}. Last survey: ${when(surveyAtMs)}.`,
     ...section('Open incidents', incidentSection(open, detail, true, 2 * LISTED)),
+    ...afterIncidents,
     ...section('Problems of the stack itself', few(status.problems)),
     ...section('Undelivered alerts', few(waiting)),
     ...section('Time that was never judged', few(watchRun?.gaps.map(gapText) ?? [])),
@@ -96,5 +94,16 @@ export function statusText(status: Status, place: string, detail: StatusDetail):
     ...section('Silences', silences.length > 0 ? capped(columns(['Table', 'Until', 'Comment'], silences), detail) : []),
     ...section('Latest advice', adviceSection(status, detail)),
     ...section('Notes', [...few([...(watchRun?.notes ?? []), ...observations]), ...bullets(hints(status, detail))]),
+  ];
+}
+
+/** `place` names the stack and where it is. */
+export function statusText(status: Status, place: string, detail: StatusDetail): Line[] {
+  const { watchRun, surveyAtMs } = status;
+  const when = (atMs: number | null | undefined): string => (atMs ? shortTime(atMs) : 'never');
+  return [
+    headline(status),
+    `${place} watches ${plural(watchRun?.tables ?? 0, 'table')}. Last watch: ${when(watchRun?.atMs)}. Last survey: ${when(surveyAtMs)}.`,
+    ...statusSections(status, detail),
   ];
 }

@@ -111,10 +111,15 @@ export interface Detail {
   working?: boolean;
 }
 
-/** A few tables in full; a fleet as what needs attention, then a ranked list. */
-export function adviceText(all: readonly Advice[], notes: readonly string[], detail: Detail): Line[] {
+/** A few tables in full; a fleet as what needs attention, then a ranked list and the `sums` over it. */
+export function adviceText(
+  all: readonly Advice[],
+  notes: readonly string[],
+  detail: Detail,
+  sums: Line[] = [],
+): Line[] {
   const inFull = (advice: Advice): Line[] => adviceLines(advice, true, detail.all || detail.working);
-  if (all.length === 1) return inFull({ ...all[0], notes: [...notes, ...all[0].notes] });
+  if (all.length === 1) return [...inFull({ ...all[0], notes: [...notes, ...all[0].notes] }), ...sums];
   const summary = [
     ...attentionLines(all),
     ...fleetEventLines(all),
@@ -125,6 +130,7 @@ export function adviceText(all: readonly Advice[], notes: readonly string[], det
     ...rankingLines(all),
     '',
     toned('dim', `  ${RANKING_KEY}`),
+    ...sums,
   ];
   if (detail.all || all.length <= DETAILED_TABLES)
     return [...summary, ...all.flatMap((advice) => ['', ...inFull(advice)]), ...noteLines(notes)];

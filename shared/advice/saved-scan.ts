@@ -5,6 +5,7 @@ import { awsTimeMs, DAY_MS, isoTime, MINUTE_MS, type Span } from '../base/time.t
 import { parseScaling } from '../descriptions/scaling.ts';
 import { parseTableDescription } from '../descriptions/table.ts';
 import { layerOf, pointsOf, type TableMetrics } from '../model/metrics.ts';
+import type { Origin, Unread } from './fleet/member.ts';
 import type { AdviceInput } from './lines.ts';
 
 const FORMAT = 'tablewise-scan';
@@ -19,6 +20,10 @@ export interface TableScan {
   scaling: unknown;
   /** The table's own Region first, then its replicas'. */
   regions: { region: string; metrics: TableMetrics }[];
+  /** Release 0.1.0 saved neither of these, and ignores them. */
+  origin?: Origin;
+  /** What the same scan could not read, so that a report from its files knows that it is incomplete. */
+  unread?: Unread[];
 }
 
 export function scanInput({ region, span, description, scaling, regions }: TableScan, source = 'AWS'): AdviceInput {
@@ -29,12 +34,14 @@ export function scanInput({ region, span, description, scaling, regions }: Table
 }
 
 /** A point is its minute, counted from the layer's start, and its value. */
-export const savedScan = ({ region, span, description, scaling, regions }: TableScan): object => ({
+export const savedScan = ({ region, span, description, scaling, regions, origin, unread }: TableScan): object => ({
   format: FORMAT,
   version: VERSION,
   region,
   from: isoTime(span.fromMs),
   now: isoTime(span.untilMs),
+  origin,
+  unread,
   description,
   scaling,
   regions: regions.map(({ region: name, metrics }) => ({
@@ -76,7 +83,16 @@ const series = z.object({
   failure: z.string().optional(),
   layers: z.array(layer).transform((all) => all.flat()),
 });
+const label = z.string().nullable();
 const schema = z.object({
+  origin: z
+    .object({ accountName: label, profile: label, tags: z.record(z.string(), z.string()).nullable() })
+    .optional(),
+  unread: z
+    .array(
+      z.object({ account: label, accountName: label, profile: label, region: label, table: label, reason: z.string() }),
+    )
+    .optional(),
   region: z.string(),
   from: time,
   now: time,

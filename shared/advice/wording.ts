@@ -191,12 +191,6 @@ export function fleetHeadline(all: readonly Advice[]): string {
   return `${plural(all.length, 'table')}: ${parts.filter(Boolean).join('; ')}.`;
 }
 
-/** For display: where one name is in several Regions, each says which. */
-export const toldApart = (advice: Advice, all: readonly Advice[]): Advice =>
-  all.some(({ name, region }) => name === advice.name && region !== advice.region)
-    ? { ...advice, name: `${advice.name} (${advice.region})` }
-    : advice;
-
 const costAfter = ({ monthlyUsd, savingMonthlyUsd }: Advice): number =>
   (monthlyUsd.current ?? monthlyUsd.onDemand ?? 0) - savingMonthlyUsd;
 

@@ -80,9 +80,7 @@ describe('scan', () => {
     const documented = JSON.parse(readFileSync('examples/scan-policy.json', 'utf8')).Statement.flatMap(
       ({ Action }) => Action,
     );
-    expect([...new Set(calls.map(([call, input]) => needOf(call, input).action))].sort()).toEqual(
-      documented.filter((action) => !action.includes('Tags')).sort(),
-    );
+    expect([...new Set(calls.map(([call, input]) => needOf(call, input).action))].sort()).toEqual(documented.sort());
 
     const offline = await cliJson(['advise', path('scan')], { env: { AWS_ENDPOINT_URL: 'http://127.0.0.1:9' } });
     expect(offline.tables).toEqual(scanned.tables);

@@ -115,10 +115,24 @@ function fleet(tables: AdviceView['tables'], show: (chosen: AdviceView['tables']
   );
 }
 
-export function advicePage({ tables, notes }: AdviceView): Child[] {
-  if (tables.length === 1) return [element('h1', 'Capacity advice'), ...detail(tables[0]), ...notesCard(notes)];
+export function advicePage({ tables, notes, missing = [], sections = [] }: AdviceView): Child[] {
+  const unread =
+    missing.length > 0 ? [element('section.finding.warning', element('h2', 'Not read'), ...list(missing))] : [];
+  const sums = sections.map((one) =>
+    element('section', element('h2', one.title), element('p', one.lead), ...grid(one.grid), ...list(one.remarks)),
+  );
+  if (tables.length === 1)
+    return [element('h1', 'Capacity advice'), ...unread, ...detail(tables[0]), ...sums, ...notesCard(notes)];
   const chosen = element('div');
   const summary = fleet(tables, (one) => chosen.replaceChildren(...detail(one)));
   const all = tables.map(({ advice }) => advice);
-  return [element('h1', fleetHeadline(all)), ...fleetCards(all), summary, chosen, ...notesCard(notes)];
+  return [
+    element('h1', fleetHeadline(all)),
+    ...unread,
+    ...fleetCards(all),
+    summary,
+    chosen,
+    ...sums,
+    ...notesCard(notes),
+  ];
 }

@@ -17,7 +17,7 @@ const unitsDuring = (event: EventPlan, advice: Advice, operation: Operation): nu
           .map(({ current }) => current?.meanCapacity ?? 0),
       );
 
-function withinQuota(advice: Advice, neighbours: readonly Advice[], accountQuota: number): Advice {
+function withinQuota<One extends Advice>(advice: One, neighbours: readonly Advice[], accountQuota: number): One {
   const { event } = advice;
   if (!event) return advice;
   const passed = OPERATIONS.map((operation) => ({
@@ -49,11 +49,11 @@ function withinQuota(advice: Advice, neighbours: readonly Advice[], accountQuota
 }
 
 /** `placeOf` names the account and Region that a table is in. */
-export function withAccountQuota(
-  all: readonly Advice[],
+export function withAccountQuota<One extends Advice>(
+  all: readonly One[],
   accountQuota: number,
-  placeOf: (advice: Advice) => string,
-): Advice[] {
+  placeOf: (advice: One) => string,
+): One[] {
   const places = groupBy(all, placeOf);
   return all.map((advice) => withinQuota(advice, places.get(placeOf(advice)) ?? [], accountQuota));
 }

@@ -1,0 +1,81 @@
+// The fleet for a spreadsheet: a row for each table, and one for whatever could not be read.
+import { stringify } from 'csv-stringify/sync';
+import { type FleetAdvice, regionsOf, type Unread } from '../../shared/advice/fleet/member.ts';
+import { costOf, tagOf } from '../../shared/advice/fleet/spend.ts';
+import { actionText } from '../../shared/advice/wording.ts';
+import { compareText, unique } from '../../shared/base/lists.ts';
+import { printable } from '../../shared/base/text.ts';
+
+const COLUMNS = [
+  'table',
+  'account',
+  'account_name',
+  'region',
+  'replica_regions',
+  'mode',
+  'advice',
+  'current_monthly_usd',
+  'advised_monthly_usd',
+  'saving_monthly_usd',
+  'findings',
+  'reason',
+] as const;
+
+type Row = Partial<Record<(typeof COLUMNS)[number] | `tag:${string}`, string | number | null>>;
+
+/** How every file that this writes begins. */
+export const isOurCsv = (text: string): boolean => /^\uFEFF?"?table"?,"?account"?,"?account_name\b/.test(text);
+
+// A spreadsheet runs "=…", drops the zeros of 007, and makes dates of "mar-1", even in quotes.
+const STARTS_AS_WORD = /^[\p{L}_]/u;
+const MONTH =
+  'jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?';
+const READS_AS_VALUE = new RegExp(`^(true|false|(${MONTH})[-./ ]*\\d[-\\d./, ]*)\\s*$`, 'i');
+
+/** A leading apostrophe is the spreadsheets' own mark for text. */
+function asText(value: string): string {
+  const text = printable(value);
+  return text === '' || (STARTS_AS_WORD.test(text) && !READS_AS_VALUE.test(text)) ? text : `'${text}`;
+}
+
+function tableRow(advice: FleetAdvice, tagNames: readonly string[]): Row {
+  const cost = costOf(advice);
+  return {
+    table: advice.name,
+    account: advice.account,
+    account_name: advice.accountName,
+    region: advice.region,
+    replica_regions: regionsOf(advice).slice(1).join(' '),
+    mode: advice.mode,
+    advice: actionText(advice),
+    current_monthly_usd: cost?.nowUsd,
+    advised_monthly_usd: cost?.afterUsd,
+    saving_monthly_usd: cost && advice.savingMonthlyUsd,
+    findings: unique(advice.findings.map(({ kind }) => kind)).join(' '),
+    reason: advice.reason,
+    ...Object.fromEntries(tagNames.map((name) => [`tag:${name}`, tagOf(advice, name)])),
+  };
+}
+
+const unreadRow = ({ table, account, accountName, profile, region, reason }: Unread): Row => ({
+  table,
+  account,
+  account_name: accountName ?? (!account && profile ? `profile ${profile}` : null),
+  region,
+  advice: 'not read',
+  reason,
+});
+
+export function fleetCsv(all: readonly FleetAdvice[], unread: readonly Unread[]): string {
+  const tagNames = unique(all.flatMap(({ tags }) => Object.keys(tags ?? {}))).sort(compareText);
+  const columns = [...COLUMNS, ...tagNames.map((name) => `tag:${name}` as const)];
+  const rows = [...all.map((advice) => tableRow(advice, tagNames)), ...unread.map(unreadRow)];
+  const text = stringify([columns, ...rows.map((row) => columns.map((column) => row[column]))], {
+    cast: { string: asText },
+    // Where the list separator is a semicolon, one in a name must not start a cell.
+    quoted_match: /;/,
+    record_delimiter: 'windows',
+  });
+  // Excel reads UTF-8 only after this mark, which many scripts do not expect.
+  return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
+}

@@ -1,0 +1,76 @@
+// Which of the tables in files are advised: those that the configuration selects, and each of them once.
+import { onceEachTable, placementOf, type Unread } from '../../shared/advice/fleet/member.ts';
+import { InputError } from '../../shared/base/errors.ts';
+import { groupBy, unique } from '../../shared/base/lists.ts';
+import { plural } from '../../shared/base/text.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { areTagsSelected, isNameSelected } from '../../shared/config/table-settings.ts';
+import { type TableInfo, tableOfArn } from '../../shared/model/table.ts';
+import type { Member } from './report.ts';
+
+export interface Selector {
+  /** As in a scan, except that a table whose tags are unknown cannot be ruled out by them. */
+  takes: (name: string, tags: Record<string, string> | null) => boolean;
+  /** What was left out, and what could not be checked. */
+  notes: () => string[];
+}
+
+const some = (names: readonly string[]): string => `${plural(names.length, 'table')}, such as ${names[0]}`;
+
+export function selectorFor(config: Config): Selector {
+  const streamed = new Set(config.streams.map(({ source }) => tableOfArn(source)?.name ?? source));
+  const usesTags = Object.keys(config.tables.tags).length > 0;
+  const [leftOut, unchecked]: string[][] = [[], []];
+  return {
+    takes(name, tags) {
+      if (streamed.has(name)) return true;
+      const isTaken = isNameSelected(config, name) && (!tags || areTagsSelected(config, tags));
+      if (!isTaken) leftOut.push(name);
+      else if (usesTags && !tags) unchecked.push(name);
+      return isTaken;
+    },
+    notes: () => [
+      ...(leftOut.length > 0 ? [`"tables" in the configuration leaves out ${some(leftOut)}.`] : []),
+      ...(unchecked.length > 0
+        ? [
+            `tables.tags could not be applied to ${some(unchecked)}: the input has no tags. A new "tablewise scan --save" keeps them.`,
+          ]
+        : []),
+    ],
+  };
+}
+
+/** Two scans of one table, or of two replicas of it, would count its cost twice. The latest stands. */
+export function latestScans<T extends Member>(scanned: readonly T[]): { kept: T[]; notes: string[] } {
+  const latestFirst = scanned.toSorted((a, b) => Date.parse(b.advice.evidence.now) - Date.parse(a.advice.evidence.now));
+  const kept = onceEachTable(latestFirst, ({ advice }) => placementOf(advice));
+  const repeated = unique(scanned.filter((one) => !kept.includes(one)).map(({ advice }) => advice.name));
+  const notes = repeated.length > 0 ? [`Only the latest scan is used where there are several: ${some(repeated)}.`] : [];
+  return { kept, notes };
+}
+
+/** What the saved scans missed, unless another of the files has it. */
+export function stillUnread(saved: readonly Unread[], members: readonly Member[]): Unread[] {
+  const isRead = ({ account, profile, region, table }: Unread): boolean =>
+    members.some(
+      ({ advice, profile: own }) =>
+        (account ? account === advice.account : profile === own) &&
+        (region ?? advice.region) === advice.region &&
+        (table ?? advice.name) === advice.name,
+    );
+  const distinct = groupBy(saved, ({ account, profile, region, table }) =>
+    [account ?? profile, region, table].join('\n'),
+  );
+  return [...distinct.values()].map(([first]) => first).filter((one) => !isRead(one));
+}
+
+/** Metric files and scaling replies name no account, so they cannot be matched to one of two namesakes. */
+export function refuseNamesakes(descriptions: readonly TableInfo[]): void {
+  for (const [name, same] of groupBy(descriptions, (info) => info.name)) {
+    const accounts = unique(same.flatMap(({ account }) => account ?? []));
+    if (accounts.length > 1)
+      throw new InputError(
+        `--table describes ${name} in the accounts ${accounts.join(' and ')}, and metric files do not say whose they are. Advise one account at a time, or use "tablewise scan --save".`,
+      );
+  }
+}
