@@ -163,9 +163,11 @@ describe('the CSV', () => {
 test("a profile goes into every command of a line, and never into the user's own words", () => {
   const command =
     "aws a b --name 'it'\\''s --region x' --region r; while aws a b --region r | grep -q X; do sleep 5; done";
-  const own = { tags: { command }, key: { command }, title: command };
+  const own = { tags: { command }, key: { command }, title: command, seen: new Map([[1, 2]]) };
   const flag = "--region r --profile 'my prod'";
-  expect(withProfile({ doNow: [{ command }], redesign: [`It's this: ${command}`], ...own }, 'my prod')).toEqual({
+  const once = withProfile({ doNow: [{ command }], redesign: [`It's this: ${command}`], ...own }, 'my prod');
+  expect(withProfile(once, 'my prod')).toEqual(once);
+  expect(once).toEqual({
     doNow: [{ command: command.replaceAll('--region r', flag) }],
     redesign: [`It's this: ${command.replaceAll('--region r', flag)}`],
     ...own,

@@ -6,7 +6,9 @@ import { shellCommand } from '../../base/text.ts';
 const COMMAND_FIELDS = new Set(['command', 'commands', 'wayBack', 'redesign']);
 const FROM_FIRST_COMMAND = /\baws [a-z-]+ [a-z-]+ .*/s;
 // Quoted words are the user's own, and are stepped over.
-const QUOTED_OR_REGION = /\\'|'[^']*'|--region [\w-]+/g;
+const QUOTED_OR_REGION = /\\'|'[^']*'|--region [\w-]+(?![\w-]| --profile )/g;
+
+const isRecord = (value: unknown): value is object => Object.prototype.toString.call(value) === '[object Object]';
 
 const inCommands = (text: string, flag: string): string =>
   text.replace(FROM_FIRST_COMMAND, (commands) =>
@@ -20,7 +22,7 @@ export function withProfile<T>(value: T, profile: string | null): T {
   const visit = (one: unknown, field: string): unknown => {
     if (typeof one === 'string') return COMMAND_FIELDS.has(field) ? inCommands(one, flag) : one;
     if (Array.isArray(one)) return one.map((part) => visit(part, field));
-    if (one === null || typeof one !== 'object' || field === 'tags' || field === 'key') return one;
+    if (!isRecord(one) || field === 'tags' || field === 'key') return one;
     return Object.fromEntries(Object.entries(one).map(([name, part]) => [name, visit(part, name)]));
   };
   return visit(value, '') as T;
