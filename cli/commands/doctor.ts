@@ -22,12 +22,15 @@ import { get } from '../../shared/store/state-table.ts';
 import { type DeployedStack, findStack } from '../aws/deployed.ts';
 import { openSession, type Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
+import { askAndDrill } from '../drill/ask.ts';
 import { EXIT, type StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { print, printJson, toned } from '../terminal/output.ts';
 
 export interface DoctorFlags extends StackFlags {
   sendTest?: boolean;
+  drill?: boolean;
+  yes?: boolean;
 }
 
 interface Result {
@@ -197,11 +200,25 @@ export async function run(flags: DoctorFlags): Promise<void> {
   });
   const deployed = stack;
   if (deployed) await check('alarms', () => checkSubscribers(session, deployed));
+  for (const name of Object.keys(config.alerts.destinations))
+    if (!config.alerts.routes.some(({ to }) => to.includes(name)))
+      await check(`route to ${name}`, async () => warning("No route names it, so it gets no table's alerts."));
   if (flags.sendTest) await checkDelivery(check, session, config, stack);
+  const drill = flags.drill
+    ? await askAndDrill(session, config, flags.stage, !!flags.yes).catch((error) => ({
+        checks: [{ name: 'drill', ...failure(messageOf(error)) }],
+        alertDelayMs: null,
+      }))
+    : null;
+  checks.push(...(drill?.checks ?? []));
 
   const tones = { ok: 'dim', warning: 'warning', failed: 'critical' } as const;
   const lines = checks.map(({ name, status, detail }) => toned(tones[status], `${status.padEnd(8)}${name}: ${detail}`));
-  if (flags.json) printJson({ checks });
+  if (flags.json)
+    printJson({
+      checks,
+      ...(drill && { alertDelaySeconds: drill.alertDelayMs && Math.round(drill.alertDelayMs / 1000) }),
+    });
   else
     print([
       ...lines,

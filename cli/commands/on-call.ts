@@ -29,8 +29,10 @@ export function addOnCallCommands(program: Command): void {
   const doctor = program
     .command('doctor')
     .description('check permissions, streams, keys, readers and the deployed stack');
-  withStackOptions(withExample(doctor, 'doctor --send-test'))
+  withStackOptions(withExample(doctor, 'doctor --send-test', 'doctor --drill'))
     .option('--send-test', 'send a test message to every destination')
+    .option('--drill', 'prove the alert path by throttling a scratch table; states the cost and asks first')
+    .option('--yes', 'run the drill without asking')
     .addOption(jsonOption())
     .action(async (flags) => (await import('./doctor.ts')).run(flags));
 }

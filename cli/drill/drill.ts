@@ -1,0 +1,102 @@
+// Throttles a scratch table's GSI, and follows the deployed stack from its first sight of the table to the last alert.
+
+import { InvokeCommand } from '@aws-sdk/client-lambda';
+import { hasName } from '../../shared/aws/clients.ts';
+import { describeTable } from '../../shared/aws/tables.ts';
+import { InputError, messageOf } from '../../shared/base/errors.ts';
+import { shellCommand } from '../../shared/base/text.ts';
+import { MINUTE_MS } from '../../shared/base/time.ts';
+import { functionName } from '../../shared/model/stack.ts';
+import { INVENTORY, LATEST, SURVEY_RUN, WATCHED } from '../../shared/store/collections.ts';
+import { get } from '../../shared/store/state-table.ts';
+import type { DrillCheck } from './assumptions.ts';
+import { provoke } from './provoke.ts';
+import { type Drill, type DrillResult, waitFor } from './run.ts';
+import { createScratch, DRILL_PREFIX, deleteScratch } from './scratch-table.ts';
+
+const STEP_MS = 5 * MINUTE_MS;
+/** The survey would find the table by itself, but only within the hour. */
+async function introduce(drill: Drill): Promise<void> {
+  const { clients, state, stage, table } = drill;
+  const isActive = async (): Promise<boolean> => (await describeTable(clients, table))?.reply.TableStatus === 'ACTIVE';
+  await waitFor(drill, STEP_MS, () => 'the table was still not active', isActive);
+  drill.onStep('Asking the stack to look for new tables.');
+  const before = await get(state, SURVEY_RUN, LATEST);
+  await clients.lambda.send(
+    new InvokeCommand({ FunctionName: functionName(stage, 'survey'), InvocationType: 'Event' }),
+  );
+  await waitFor(
+    drill,
+    3 * STEP_MS,
+    () => 'the survey had not finished',
+    async () => {
+      const hasRun = (await get(state, SURVEY_RUN, LATEST))?.atMs !== before?.atMs;
+      if (await get(state, INVENTORY, table)) return true;
+      if (hasRun)
+        throw new InputError(`The stack's configuration does not select the table. Let it include "${DRILL_PREFIX}*".`);
+      return false;
+    },
+  );
+}
+
+async function cleanUp(drill: Drill): Promise<DrillCheck> {
+  const { clients, table, region } = drill;
+  const name = 'drill table';
+  drill.onStep(`Deleting ${table}.`);
+  try {
+    const regardless = { ...drill, signal: new AbortController().signal };
+    await waitFor(
+      regardless,
+      STEP_MS,
+      () => 'it was still in use',
+      () => deleteScratch(clients, table),
+    );
+    return { name, status: 'ok', detail: `${table} was deleted.` };
+  } catch (error) {
+    const command = shellCommand('aws', 'dynamodb', 'delete-table', '--table-name', table, '--region', region);
+    return { name, status: 'failed', detail: `${messageOf(error)} It costs money until you run: ${command}` };
+  }
+}
+
+async function awaitClosing(drill: Drill): Promise<DrillCheck> {
+  drill.onStep('Waiting for the stack to close the incident.');
+  await waitFor(
+    drill,
+    STEP_MS,
+    () => 'the end of the incident had not been delivered',
+    async () => {
+      const watch = await get(drill.state, WATCHED, drill.table);
+      return !watch?.incident && !watch?.outbox.length;
+    },
+  );
+  return {
+    name: 'drill closing',
+    status: 'ok',
+    detail: 'The end of the incident was delivered too, which resolves a page.',
+  };
+}
+
+/** With these, AWS has said that it made no table. After any other failure there may be one. */
+const NOT_MADE = ['AccessDeniedException', 'ValidationException', 'LimitExceededException', 'ResourceInUseException'];
+
+export async function runDrill(drill: Drill): Promise<DrillResult> {
+  const result: DrillResult = { checks: [], alertDelayMs: null };
+  const failed = (error: unknown): DrillCheck => ({ name: 'drill', status: 'failed', detail: messageOf(error) });
+  let mayExist = true;
+  try {
+    drill.onStep(`Making ${drill.table}.`);
+    await createScratch(drill.clients, drill.table, drill.config).catch((error) => {
+      mayExist = !hasName(error, ...NOT_MADE);
+      throw error;
+    });
+    await introduce(drill);
+    await provoke(drill, result);
+  } catch (error) {
+    result.checks.unshift(failed(error));
+  }
+  const cleaned = mayExist ? await cleanUp(drill) : null;
+  if (cleaned) result.checks.push(cleaned);
+  if (cleaned?.status === 'ok' && result.alertDelayMs !== null)
+    result.checks.push(await awaitClosing(drill).catch(failed));
+  return result;
+}
