@@ -34,7 +34,7 @@ test('a message says where, what to do now before what to redesign, and how to k
   const { Message, MessageAttributes } = snsMessage(alertNotice([alertFor(() => ({ pk: 'sku#1' }))], LIVE), 'json');
   const { text, ...data } = JSON.parse(Message);
   expect(text.join('\n')).toMatch(
-    /^CRITICAL orders: Hot item pk='sku#1'.*Do now.*Then redesign.*tablewise record orders --since .*console.aws.amazon.com.*account 123456789012, us-east-1 · incident \d+-\w+/s,
+    /^CRITICAL orders: Hot item pk='sku#1'.*Do now.*Then redesign.*tablewise why orders --region us-east-1.*tablewise record orders --since .*console.aws.amazon.com.*account 123456789012, us-east-1 · incident \d+-\w+/s,
   );
   expect(data).toMatchObject({
     schemaVersion: 1,

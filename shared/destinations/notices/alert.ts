@@ -61,6 +61,12 @@ const lateLines = ({ dueAtMs }: Alert): string[] =>
 export const placeOf = ({ account, region }: Pick<TableRef, 'account' | 'region'>): string =>
   `account ${account ?? 'unknown'}, ${region ?? 'Region unknown'}`;
 
+function whySection({ table, findings }: Alert, { isReplay }: NoticeOptions): NoticeSection[] {
+  if (isReplay || findings.every(isStanding)) return [];
+  const command = shellCommand('tablewise', 'why', table.name, ...regionFlag(table));
+  return [{ heading: 'See how it is now', lines: ['Add --follow for a live view.'], command }];
+}
+
 function recordSection({ table, findings }: Alert, { isReplay, hasStream }: NoticeOptions): NoticeSection[] {
   const writes = findings.filter((finding) => !isStanding(finding) && finding.operation === 'write');
   if (isReplay || writes.length === 0 || !hasStream(table.name)) return [];
@@ -93,6 +99,7 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
       command,
     })),
     ...(redesign.length ? [{ heading: 'Then redesign', lines: redesign }] : []),
+    ...whySection(alert, options),
     ...recordSection(alert, options),
   ];
 }
