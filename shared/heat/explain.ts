@@ -73,14 +73,13 @@ function suffixText(measured: Measured, thresholds: Thresholds, refusedPerSecond
   const { peakUnitsPerSecond = 0, errorUnitsPerSecond = 0, unitsPerWrite = 1 } = measured;
   const seen = peakUnitsPerSecond + errorUnitsPerSecond;
   const demand = seen + (refusedPerSecond ?? 0) * unitsPerWrite;
-  const isAtLimit = !!refusedPerSecond || seen >= thresholds.criticalUnitsPerSecond;
-  const needed = suffixesNeeded(demand, thresholds.warningUnitsPerSecond) * (isAtLimit ? ROOM_FOR_SHARING : 1);
-  const isFloor = isAtLimit && refusedPerSecond === null;
+  const needed = suffixesNeeded(demand, thresholds.warningUnitsPerSecond) * ROOM_FOR_SHARING;
+  const isFloor = refusedPerSecond === null && seen >= thresholds.criticalUnitsPerSecond;
   const working = [
     refusedPerSecond &&
       `demand is an estimated ${count(demand)}: ${count(seen)} served, and ${count(refusedPerSecond, 1)} refused writes a second of ${plural(unitsPerWrite, 'unit')}`,
     isFloor && 'a floor, since a stream does not show refused writes',
-    `${count(demand)} / ${needed} = ${count(demand / needed)} units a second each${isAtLimit ? ', with room for suffixes that share a partition' : ''}`,
+    `${count(demand)} / ${needed} = ${count(demand / needed)} units a second each, with room for suffixes that share a partition`,
     `a read then asks all ${needed}`,
   ];
   return `${isFloor ? 'at least ' : ''}${needed} suffixes (${working.filter(Boolean).join('; ')})`;
