@@ -114,11 +114,11 @@ export function demoMetricsCsv(seed: number): string {
   for (let atMs = START_MS - NOTICE_MS - 14 * DAY_MS; atMs < START_MS - NOTICE_MS; atMs += 5 * MINUTE_MS) {
     const level = (1 - 0.6 * Math.cos((2 * Math.PI * (atMs - 4 * HOUR_MS)) / DAY_MS)) * (0.9 + 0.2 * random());
     const sum = (unitsPerSecond: number): number => Math.round(unitsPerSecond * level * 300);
-    const report = atMs % DAY_MS >= 7 * HOUR_MS && atMs % DAY_MS < 7 * HOUR_MS + 20 * MINUTE_MS ? 1200 * 300 : 0;
+    const report = atMs % DAY_MS >= 7 * HOUR_MS && atMs % DAY_MS < 7 * HOUR_MS + 20 * MINUTE_MS ? 500 * 300 : 0;
     const isOffer = (START_MS - atMs) % (7 * DAY_MS) <= 5 * MINUTE_MS;
     const orders = isOffer ? Math.round(0.925 * WEEKLY_OFFER.peakOrdersPerSecond * 300) : 0;
     rows.push(
-      `${isoTime(atMs)},orders,,${sum(400) + report},${sum(18) + 3 * orders},0,0`,
+      `${isoTime(atMs)},orders,,${sum(1200) + report},${sum(18) + 3 * orders},0,0`,
       `${isoTime(atMs)},orders,by-customer,${sum(60)},${sum(6) + orders},0,0`,
     );
   }

@@ -83,7 +83,9 @@ test('a fleet of 200 can be filtered and sorted, and draws only the chosen table
 
 test('the demo writes its report, marked as synthetic', async () => {
   const { stdout } = await cli(['demo', '--out', path('demo')]);
-  expect(stdout).toMatch(/^A synthetic flash sale.*CRITICAL orders.*as Slack and email get it.*switch to provisioned/s);
+  expect(stdout).toMatch(
+    /^A synthetic flash sale.*CRITICAL orders.*as Slack and email get it.*foreseen.*NOT ready.*Blocker: product=.*Pre-warm.*stay on-demand.*switch to provisioned/s,
+  );
   const { page, trouble } = await open(path('demo/report.html'));
   expect([await page.textContent('main'), trouble]).toEqual([
     expect.stringMatching(/synthetic.*sku#flash-sale.*Cost against risk/s),
