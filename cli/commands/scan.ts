@@ -4,7 +4,7 @@ import { type Unread, unreadNote } from '../../shared/advice/fleet/member.ts';
 import { scanInput, type TableScan } from '../../shared/advice/saved-scan.ts';
 import { scalingOfTable } from '../../shared/aws/tables.ts';
 import { InputError } from '../../shared/base/errors.ts';
-import { groupBy, unique } from '../../shared/base/lists.ts';
+import { groupBy, sum, unique } from '../../shared/base/lists.ts';
 import { count } from '../../shared/base/text.ts';
 import { DAY_MS } from '../../shared/base/time.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
@@ -110,10 +110,14 @@ export async function run(flags: ScanFlags): Promise<void> {
   if (flags.json || !process.stdout.isTTY) for (const one of unread) warn(unreadNote(one));
   for (const problem of discovery.problems) warn(problem);
   if (save) warnOfLeftovers(save, written);
-  const metricsRequested = outcomes.reduce((total, one) => total + one.metricsRequested, 0);
+  const metricsRequested = sum(outcomes.map((one) => one.metricsRequested));
   const cost = { metricsRequested, usd: metricsRequested * RUNNING_PRICES_USD.metricRequested };
   const costNote = `This scan asked CloudWatch for ${count(metricsRequested)} metrics, which costs an estimated $${cost.usd.toFixed(4)}. Its other calls are free.`;
-  reportAdvice(advised, [...discovery.problems, ...discovery.notes, costNote], flags, {
+  const scope =
+    flags.organization && !flags.region
+      ? [`Only ${regions.join(' and ')} was read. Give --region for each Region that you use.`]
+      : [];
+  reportAdvice(advised, [...scope, ...discovery.problems, ...discovery.notes, costNote], flags, {
     extra: { scanCost: cost },
     isIncomplete: discovery.problems.length > 0,
     unread,

@@ -11,6 +11,7 @@ import type { Config } from '../../shared/config/schema.ts';
 import { parseTableDescription } from '../../shared/descriptions/table.ts';
 import { discoverTables } from '../../shared/jobs/discover.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
+import { startProgress } from '../terminal/output.ts';
 import { PLACES_AT_ONCE, type Place, unreadOf } from './places.ts';
 
 // ListTagsOfResource allows an account ten calls a second.
@@ -40,7 +41,12 @@ function withinAccount({ info, reply }: Described): Described {
   return { info: parseTableDescription({ ...reply, Replicas }), reply: { ...reply, Replicas } };
 }
 
-async function discoverIn(place: Place, config: Config, isWanted: (name: string) => boolean): Promise<Discovery> {
+async function discoverIn(
+  place: Place,
+  config: Config,
+  isWanted: (name: string) => boolean,
+  onTable: () => void,
+): Promise<Discovery> {
   const where = place.account ? ` in ${unreadLabel({ ...place, table: null })}` : '';
   const { tables, failures } = await discoverTables(place.clients, config, isWanted);
   const [problems, tagFailures]: string[][] = [[], []];
@@ -61,6 +67,7 @@ async function discoverIn(place: Place, config: Config, isWanted: (name: string)
       read.catch(orNull((reason) => tagFailures.push(reason))),
       sleep(TAG_CALL_GAP_MS),
     ]);
+    onTable();
     return { ...withinAccount(described), place, scaling, tags };
   };
   const found = await pMap(tables, tagged, { concurrency: 1 });
@@ -87,12 +94,18 @@ export async function discoverFleet(
   config: Config,
   isWanted: (name: string) => boolean,
 ): Promise<Discovery> {
+  const progress = startProgress();
+  let seen = 0;
+  const onTable = (): void => {
+    seen++;
+    progress.show(() => `Finding tables: ${seen} so far`);
+  };
   const inPlace = (place: Place): Promise<Discovery> =>
-    discoverIn(place, config, isWanted).catch((error) => {
+    discoverIn(place, config, isWanted, onTable).catch((error) => {
       if (place.account === null) throw error;
       return { found: [], unread: [unreadOf(place, error)], problems: [], notes: [] };
     });
-  const all = await pMap(places, inPlace, { concurrency: PLACES_AT_ONCE });
+  const all = await pMap(places, inPlace, { concurrency: PLACES_AT_ONCE }).finally(progress.end);
   // While a replica is being added, the Region that knows of it has the whole story.
   const found = all
     .flatMap((one) => one.found)

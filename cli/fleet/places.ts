@@ -3,7 +3,7 @@ import { ListAccountsCommand, OrganizationsClient } from '@aws-sdk/client-organi
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import pMap from 'p-map';
-import { type Account, type Unread, unreadText } from '../../shared/advice/fleet/member.ts';
+import { type Account, type Unread, unreadTexts } from '../../shared/advice/fleet/member.ts';
 import { allPages, clientSettings, hasName } from '../../shared/aws/clients.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { compareText, groupBy, unique } from '../../shared/base/lists.ts';
@@ -38,7 +38,7 @@ export function unreadOf(where: Whose & { region?: string }, error: unknown, tab
 }
 
 export const nothingRead = (what: 'account' | 'stack' | 'table', unread: readonly Unread[]): InputError =>
-  new InputError(`No ${what} could be read. ${unread.map(unreadText).join(' ')}`);
+  new InputError(`No ${what} could be read. ${unreadTexts(unread).join(' ')}`);
 
 const joined = (all: Places[]): Places => ({
   places: all.flatMap(({ places }) => places),

@@ -1,8 +1,8 @@
 // Turns the advice on many tables into one report: each table once, told apart, and summed for whoever pays.
 import type { Advice } from '../../shared/advice/advice.ts';
 import { commitmentsFor } from '../../shared/advice/fleet/commitments.ts';
-import { type FleetAdvice, labeller, type Origin, type Unread, unreadText } from '../../shared/advice/fleet/member.ts';
-import { profileFor, STAND_IN_PROFILE_NOTE, withProfile } from '../../shared/advice/fleet/profiles.ts';
+import { type FleetAdvice, labeller, type Origin, type Unread, unreadTexts } from '../../shared/advice/fleet/member.ts';
+import { profilesFor, STAND_IN_PROFILE_NOTE, withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { groupedSpend, tagOf, totalSpend } from '../../shared/advice/fleet/spend.ts';
 import { type SteadyUse, steadyUseOf } from '../../shared/advice/fleet/steady-use.ts';
 import { commitmentSections, type Section, spendSection } from '../../shared/advice/fleet/words.ts';
@@ -69,7 +69,10 @@ export function fleetReport(members: readonly Member[], around: Surroundings, fl
     ...unread.filter(({ table }) => !table).map((one) => ({ ...one, region: one.region ?? members[0].advice.region })),
   ];
   const hasAccounts = unique(places.map(({ account }) => account)).length > 1;
-  const profiles = members.map(({ advice: { account }, profile }) => profileFor({ account, profile }, hasAccounts));
+  const profiles = profilesFor(
+    members.map(({ advice: { account }, profile }) => ({ account, profile })),
+    hasAccounts,
+  );
   const tables = members.map(({ advice }, i) => withProfile(advice, profiles[i]));
   const labelOf = labeller(places);
   const total = totalSpend(tables);
@@ -79,7 +82,7 @@ export function fleetReport(members: readonly Member[], around: Surroundings, fl
   return {
     tables,
     shown: tables.map((advice) => labelled(advice, labelOf(advice))),
-    missing: unread.map(unreadText),
+    missing: unreadTexts(unread),
     sections:
       tables.length > 1 || grouped
         ? [spendSection(tables, total, grouped, unread.length === 0), ...commitmentSections(commitments, hasAccounts)]

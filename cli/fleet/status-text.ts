@@ -1,7 +1,7 @@
 // How the status of many stacks reads. It is good news only if every place was read and every stack can see.
-import { unreadText } from '../../shared/advice/fleet/member.ts';
+import { unreadTexts } from '../../shared/advice/fleet/member.ts';
 import { STAND_IN_PROFILE_NOTE } from '../../shared/advice/fleet/profiles.ts';
-import { sum } from '../../shared/base/lists.ts';
+import { sum, unique } from '../../shared/base/lists.ts';
 import { count, plural } from '../../shared/base/text.ts';
 import type { IncidentsView } from '../html/incident-view.ts';
 import { postmortemView } from '../status/postmortem.ts';
@@ -54,11 +54,12 @@ function stackLines({ stacks, vacant }: FleetStatus, { showsAll }: StatusDetail)
 export function fleetStatusText(fleet: FleetStatus, detail: StatusDetail): Line[] {
   const merged = mergedStatus(fleet);
   const tables = sum(fleet.stacks.map(({ status }) => status.watchRun?.tables ?? 0));
+  const regions = unique(fleet.stacks.map(({ place }) => place.region));
   const hasStandIn = merged.open.length > 0 && fleet.stacks.some(({ place }) => place.profile === place.account);
   return [
     fleetHeadline(fleet, merged),
-    ...fleet.unread.map((one) => toned('warning', `NOT READ ${unreadText(one)}`)),
-    `Read from ${plural(fleet.stacks.length, 'stack')}, with ${plural(tables, 'table')}.`,
+    ...unreadTexts(fleet.unread).map((text) => toned('warning', `NOT READ ${text}`)),
+    `Read from ${plural(fleet.stacks.length, 'stack')} in ${regions.join(', ')}, with ${plural(tables, 'table')}.`,
     ...statusSections(merged, detail, stackLines(fleet, detail)),
     ...bullets(hasStandIn ? [STAND_IN_PROFILE_NOTE] : []),
   ];
@@ -67,5 +68,5 @@ export function fleetStatusText(fleet: FleetStatus, detail: StatusDetail): Line[
 export function fleetPostmortem(fleet: FleetStatus): IncidentsView {
   const merged = mergedStatus(fleet);
   const view = postmortemView(merged, fleetHeadline(fleet, merged));
-  return { ...view, notes: [...fleet.unread.map(unreadText), ...view.notes] };
+  return { ...view, notes: [...unreadTexts(fleet.unread), ...view.notes] };
 }

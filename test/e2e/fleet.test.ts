@@ -93,7 +93,6 @@ beforeAll(async () => {
         new TagResourceCommand({ ResourceArn: TableArn, Tags: [{ Key: 'team', Value: team }] }),
       );
   }
-  world.moto.rewrite = asOnAws;
   world.sts = await stsRefusing(world.legacy, process.env.AWS_ENDPOINT_URL);
   process.env.AWS_ENDPOINT_URL_STS = world.sts.url;
   const profile = (name) =>
@@ -104,6 +103,7 @@ beforeAll(async () => {
 
 beforeEach(() => {
   world.moto.refuse = () => undefined;
+  world.moto.rewrite = asOnAws;
   world.moto.requests.length = 0;
 });
 afterAll(() => {
@@ -182,6 +182,28 @@ describe('scan', () => {
       tables: [{ region: 'us-east-1' }],
       unread: [{ account: world.prod, region: 'eu-west-1' }],
     });
+  });
+
+  test('a replica in another account is left out and said to be, and tags that are denied are unknown', async () => {
+    world.moto.refuse = (action) => (action === 'ListTagsOfResource' ? ['AccessDeniedException', 'no'] : undefined);
+    const ReplicaArn = `arn:aws:dynamodb:eu-west-1:${world.legacy}:table/sessions`;
+    world.moto.rewrite = (action, text) =>
+      asOnAws(action, text).replace(
+        '{"RegionName":"eu-west-1"}',
+        JSON.stringify({ RegionName: 'eu-west-1', ReplicaArn }),
+      );
+    const { tables, notes } = await cliJson([
+      'scan',
+      '--organization',
+      '--role',
+      'reader',
+      '--only',
+      'sessions',
+      '--days',
+      '1',
+    ]);
+    expect(tables).toMatchObject([{ tags: null, monthlyUsd: { current: 170.82 } }]);
+    expect(notes.join('\n')).toMatch(/Only us-east-1 was read.*The tags of 1 table.*replicas in other accounts/s);
   });
 
   test('what leaves nothing to read is one line', async () => {

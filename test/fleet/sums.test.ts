@@ -1,7 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import { fleetCsv } from '../../cli/fleet/csv.ts';
 import { commitmentsFor } from '../../shared/advice/fleet/commitments.ts';
-import { withProfile } from '../../shared/advice/fleet/profiles.ts';
+import { unreadTexts } from '../../shared/advice/fleet/member.ts';
+import { profilesFor, withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { groupedSpend, totalSpend } from '../../shared/advice/fleet/spend.ts';
 import { digestNotice } from '../../shared/destinations/notices/digest.ts';
 import { member, STAGING } from '../support/fleet.ts';
@@ -188,4 +189,19 @@ test('of the digests of a global table, one has its advice and the other says wh
     '0 to change, 0 fine as they are, 0 without a verdict, 1 advised from another Region.',
     'orders: see the digest of eu-west-1. If no stack runs there, use "tablewise status orders --region us-east-1".',
   ]);
+});
+
+test('a profile name that stands for two accounts is used for neither', () => {
+  const logins = ['1 default', '2 default', '3 prod', '3 prod'].map((text) => text.split(' '));
+  expect(
+    profilesFor(
+      logins.map(([account, profile]) => ({ account, profile })),
+      true,
+    ),
+  ).toEqual(['1', '2', 'prod', 'prod']);
+});
+
+test('many accounts that refuse alike share a line, which names them all', () => {
+  const unread = ['No.', 'No.', 'Expired.', 'No.', 'No.'].map((reason, i) => ({ account: `${i + 1}`, reason }));
+  expect(unreadTexts(unread)).toEqual(['4 for one reason: No. They are 1; 2; 4; 5.', '3: Expired.']);
 });

@@ -1,6 +1,7 @@
 // A table as one of a fleet: whose it is, and which others are the same table.
 
-import { compareText, unique } from '../../base/lists.ts';
+import { compareText, groupBy, unique } from '../../base/lists.ts';
+import { count } from '../../base/text.ts';
 import type { Advice } from '../advice.ts';
 
 export interface Account {
@@ -39,6 +40,16 @@ export function unreadLabel(unread: Omit<Unread, 'reason'>): string {
 }
 
 export const unreadText = (unread: Unread): string => `${unreadLabel(unread)}: ${unread.reason}`;
+
+const LISTED_APART = 3;
+
+/** Many that share a reason, as before the role is rolled out, share a line. Each is still named. */
+export const unreadTexts = (all: readonly Unread[]): string[] =>
+  [...groupBy(all, ({ reason }) => reason)].flatMap(([reason, same]) =>
+    same.length <= LISTED_APART
+      ? same.map(unreadText)
+      : [`${count(same.length)} for one reason: ${reason} They are ${same.map(unreadLabel).join('; ')}.`],
+  );
 
 export const unreadNote = (unread: Unread): string =>
   `${(!unread.account && unread.table) || unreadLabel(unread)} was skipped: ${unread.reason}`;
