@@ -49,7 +49,8 @@ export async function hostFunctions(account) {
       return Payload;
     }
     if (url.includes('event-source-mappings')) return JSON.stringify(account.call('ListEventSourceMappings', {}));
-    if (headers['x-amz-target']) return JSON.stringify(account.call(headers['x-amz-target'].split('.')[1], JSON.parse(body, toSdk)), toWire);
+    if (headers['x-amz-target'])
+      return JSON.stringify(account.call(headers['x-amz-target'].split('.')[1], JSON.parse(body, toSdk)), toWire);
     account.call('Publish', Object.fromEntries(new URLSearchParams(body)));
     return '<PublishResponse><PublishResult/></PublishResponse>';
   }
@@ -83,7 +84,9 @@ export async function hostFunctions(account) {
         return resolve(reply);
       });
       const bundle = pathToFileURL(`.build/functions/${name}.mjs`).href;
-      child.stdin.end(JSON.stringify({ bundle, event, nowMs: account.nowMs, slowdown: Math.max(1, FULL_CORE_MB / MEMORY_MB[name]) }));
+      child.stdin.end(
+        JSON.stringify({ bundle, event, nowMs: account.nowMs, slowdown: Math.max(1, FULL_CORE_MB / MEMORY_MB[name]) }),
+      );
     });
   host.close = () => server.close().closeAllConnections();
   return host;

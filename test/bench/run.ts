@@ -1,4 +1,5 @@
 // npm run bench [-- replay|advice|stack|why|cost]
+// npm run bench [-- NAME...]
 import '../support/offline.ts';
 import { cpus } from 'node:os';
 
@@ -8,6 +9,8 @@ const BENCHES = {
   advice: async () => (await import('./advice.ts')).benchAdvice(),
   stack: async () => (await import('./stack.ts')).benchStack(),
   why: async () => (await import('./why.ts')).benchWhy(),
+  scale: async () => (await import('./scale.ts')).benchScale(),
+  faults: async () => (await import('./faults.ts')).benchFaults(),
   cost: async () => (await import('./cost.ts')).benchCost(),
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHES);

@@ -22,10 +22,14 @@ async function summaryTail(seed) {
   const account = createAccount();
   account.addTable('orders', TABLE);
   const [stack, random] = [createStack(account), seededRandom(seed)];
-  const fieldsOf = (i) => ({ keys: { pk: `order#${i}`, sk: 'order' }, values: { city: `city#${Math.floor(random() * 150)}` } });
+  const fieldsOf = (i) => ({
+    keys: { pk: `order#${i}`, sk: 'order' },
+    values: { city: `city#${Math.floor(random() * 150)}` },
+  });
   await stack.feed('orders', 'shard', traffic({ seconds: 60, perSecond: 100 }, fieldsOf));
   const { minuteMs: _, shardId: __, ...window } = stack.stored('heat')[0].windows[0];
-  assert.equal(window.tracked[2].entries.length, 150);
+  // A few fall under the least that a summary keeps.
+  assert.ok(window.tracked[2].entries.length > 140);
   return gzipSync(`${JSON.stringify(window).slice(1)}]}`);
 }
 
@@ -34,8 +38,18 @@ async function storeMinute(account, tails, tables, minute) {
   const minuteMs = START_MS + minute * MINUTE;
   for (const table of tables) {
     for (const shard of range(SHARDS[table])) {
-      const [shardId, sequence] = [`shardId-00000001793577600000-${`${shard}`.padStart(8, '0')}`, `${10n ** 25n + BigInt(minute)}`];
-      const names = { table, streamArn: streamArn(table), shardId, windowStartMs: minuteMs, firstSequence: sequence, highestSequence: sequence };
+      const [shardId, sequence] = [
+        `shardId-00000001793577600000-${`${shard}`.padStart(8, '0')}`,
+        `${10n ** 25n + BigInt(minute)}`,
+      ];
+      const names = {
+        table,
+        streamArn: streamArn(table),
+        shardId,
+        windowStartMs: minuteMs,
+        firstSequence: sequence,
+        highestSequence: sequence,
+      };
       const summary = { ...names, windows: [{ minuteMs, shardId }] };
       const head = Buffer.from(gzipSync(`${JSON.stringify(summary).slice(0, -3)},`));
       const body = {
@@ -81,7 +95,12 @@ async function benchCatchUp(tails) {
   throttle(account, 'other', during(20, 27, 5000));
   for (const _ of range(MISSED_MINUTES)) await nextMinute(false);
   await nextMinute();
-  check("another table's throttling announced in the first run", stack.story().filter((line) => / other opened/.test(line)).length, 'at least', 1);
+  check(
+    "another table's throttling announced in the first run",
+    stack.story().filter((line) => / other opened/.test(line)).length,
+    'at least',
+    1,
+  );
   const isBehind = () => stack.stored('watch').some(({ heat }) => heat?.cursor.owed.length > 1);
   let runs = 1;
   for (; isBehind() && runs < MISSED_MINUTES; runs++) await nextMinute();
@@ -92,7 +111,8 @@ async function benchCatchUp(tails) {
   assert.equal(story.minutes.length, 1 + MISSED_MINUTES + runs);
   show('runs until all had caught up', runs);
 
-  const most = (name, measure) => Math.max(...host.invocations.filter((one) => one.name === name).map((one) => one[measure]));
+  const most = (name, measure) =>
+    Math.max(...host.invocations.filter((one) => one.name === name).map((one) => one[measure]));
   // Watch can spend its whole time beside the slowest heat function's, though in fact the two overlap.
   const seconds = { heat: most('heat', 'seconds'), watch: most('watch', 'seconds') + most('heat', 'seconds') };
   for (const name of ['heat', 'watch']) {

@@ -32,16 +32,36 @@ afterAll(() => {
 });
 
 async function deployed() {
-  const { TableName, KeySchema, AttributeDefinitions, StreamSpecification, GlobalSecondaryIndexes } = JSON.parse(readFileSync(TABLE)).Table;
-  const indexes = GlobalSecondaryIndexes.map(({ IndexName, KeySchema, Projection }) => ({ IndexName, KeySchema, Projection }));
+  const { TableName, KeySchema, AttributeDefinitions, StreamSpecification, GlobalSecondaryIndexes } = JSON.parse(
+    readFileSync(TABLE),
+  ).Table;
+  const indexes = GlobalSecondaryIndexes.map(({ IndexName, KeySchema, Projection }) => ({
+    IndexName,
+    KeySchema,
+    Projection,
+  }));
   const { TableDescription } = await world.clients.dynamodb.send(
-    new CreateTableCommand({ TableName, KeySchema, AttributeDefinitions, StreamSpecification, GlobalSecondaryIndexes: indexes, BillingMode: 'PAY_PER_REQUEST' }),
+    new CreateTableCommand({
+      TableName,
+      KeySchema,
+      AttributeDefinitions,
+      StreamSpecification,
+      GlobalSecondaryIndexes: indexes,
+      BillingMode: 'PAY_PER_REQUEST',
+    }),
   );
-  const env = { TABLEWISE_CONFIG: write('tablewise.yml', { streams: [TableName], alerts: { digest: false } }), TABLEWISE_SLACK_WEBHOOK: world.slack.url };
+  const env = {
+    TABLEWISE_CONFIG: write('tablewise.yml', { streams: [TableName], alerts: { digest: false } }),
+    TABLEWISE_SLACK_WEBHOOK: world.slack.url,
+  };
   expect(await run('npm', ['run', '-s', 'deploy'], { env })).toMatchObject({ status: 0 });
   const inbox = await world.queue('inbox');
   const arn = (service, name) => `arn:aws:${service}:us-east-1:${ACCOUNT}:${name}`;
-  const subscription = { TopicArn: arn('sns', 'tablewise-prod-alerts'), Protocol: 'sqs', Endpoint: arn('sqs', 'inbox') };
+  const subscription = {
+    TopicArn: arn('sns', 'tablewise-prod-alerts'),
+    Protocol: 'sqs',
+    Endpoint: arn('sqs', 'inbox'),
+  };
   await world.clients.snsIn('us-east-1').send(new SubscribeCommand(subscription));
   return { inbox, eventSourceARN: TableDescription.LatestStreamArn };
 }
@@ -51,7 +71,11 @@ test('wiki-edits reaches Slack and SNS with the keys that replay finds', async (
   await world.functions.invoke('survey');
 
   // Its ten seconds are moved to this minute, since the stack ignores what happened before a table was made.
-  const records = gunzipSync(readFileSync(EVENTS)).toString().trim().split('\n').map((line) => JSON.parse(line));
+  const records = gunzipSync(readFileSync(EVENTS))
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
   const minuteMs = Math.floor(Date.now() / MINUTE) * MINUTE;
   const shiftSeconds = (minuteMs - minuteOfRecord(records[0])) / 1000;
   for (const { dynamodb } of records) dynamodb.ApproximateCreationDateTime += shiftSeconds;
@@ -63,11 +87,17 @@ test('wiki-edits reaches Slack and SNS with the keys that replay finds', async (
   expect(await world.functions.invoke('watch', {}, 1)).toEqual({ openIncidents: 1, undelivered: 0, blindSpots: 0 });
 
   const essence = (findings) =>
-    findings.map(({ kind, index, key, peakUnitsPerSecond }) => ({ kind, index, key, peakUnitsPerSecond })).sort((a, b) => b.peakUnitsPerSecond - a.peakUnitsPerSecond);
-  const replayed = essence((await cliJson(['replay', EVENTS, '--table', TABLE])).findings.filter(({ severity }) => severity !== 'info'));
+    findings
+      .map(({ kind, index, key, peakUnitsPerSecond }) => ({ kind, index, key, peakUnitsPerSecond }))
+      .sort((a, b) => b.peakUnitsPerSecond - a.peakUnitsPerSecond);
+  const replayed = essence(
+    (await cliJson(['replay', EVENTS, '--table', TABLE])).findings.filter(({ severity }) => severity !== 'info'),
+  );
   expect(replayed.map(({ key }) => Object.values(key)[0])).toEqual(['Main', '#en.wikipedia']);
   const { Messages } = await world.sqs.send(new ReceiveMessageCommand({ QueueUrl: inbox, MaxNumberOfMessages: 10 }));
   const alerts = Messages.flatMap(({ Body }) => JSON.parse(JSON.parse(Body).Message).alerts);
   expect(alerts.map(({ findings }) => essence(findings))).toEqual([replayed]);
-  expect(world.slack.requests.map(({ body }) => body)).toEqual([expect.stringMatching(/namespace='Main'.*channel='#en.wikipedia'/s)]);
+  expect(world.slack.requests.map(({ body }) => body)).toEqual([
+    expect.stringMatching(/namespace='Main'.*channel='#en.wikipedia'/s),
+  ]);
 }, 600_000);
