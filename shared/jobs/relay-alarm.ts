@@ -1,5 +1,6 @@
-// Passes the stack's own alarms on to every destination. It uses neither the state table nor CloudWatch, since those
-// may be what is broken.
+// Passes the stack's own alarms on to every destination. It works without the state table and CloudWatch, since
+// those may be what is broken.
+import { DescribeAlarmsCommand } from '@aws-sdk/client-cloudwatch';
 import type { CloudWatchAlarmEvent } from 'aws-lambda';
 import { queueLater } from '../aws/queue.ts';
 import { messageOf } from '../base/errors.ts';
@@ -9,7 +10,7 @@ import { type AlarmChange, alarmNotice } from '../destinations/notices/monitor.t
 import { GIVE_UP_MS } from '../monitor/outbox.ts';
 import type { Job } from './stack.ts';
 
-type RelayJob = Job<'snsIn' | 'ssm' | 'sqs'>;
+type RelayJob = Job<'snsIn' | 'ssm' | 'sqs' | 'cloudWatch'>;
 
 /** A change, and the destinations that have yet to accept it. */
 export interface Relayed {
@@ -20,7 +21,7 @@ export interface Relayed {
 const PATIENCE_MS = 10_000;
 const RETRY_SECONDS = 60;
 
-export async function relay(job: RelayJob, { change, to }: Relayed): Promise<void> {
+async function relay(job: RelayJob, { change, to }: Relayed): Promise<void> {
   const { destinations } = configuredDestinations(job.config, job, job.clients);
   const left: string[] = [];
   const send = (name: string): Promise<void> | undefined =>
@@ -31,6 +32,16 @@ export async function relay(job: RelayJob, { change, to }: Relayed): Promise<voi
   await Promise.all(to.map(send));
   if (left.length > 0 && job.nowMs - change.atMs < GIVE_UP_MS)
     await queueLater(job.clients, job.relayQueueUrl, { change, to: left } satisfies Relayed, RETRY_SECONDS);
+}
+
+/** A change that a later one has overtaken is dropped, or an alarm could arrive after its own clearing. */
+export async function relayAgain(job: RelayJob, relayed: Relayed): Promise<void> {
+  const { name, isFiring } = relayed.change;
+  const state = await job.clients.cloudWatch.send(new DescribeAlarmsCommand({ AlarmNames: [name] })).then(
+    ({ MetricAlarms }) => MetricAlarms?.[0]?.StateValue,
+    () => undefined,
+  );
+  if (!state || (state === 'ALARM') === isFiring) await relay(job, relayed);
 }
 
 export async function relayAlarm(

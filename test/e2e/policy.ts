@@ -44,6 +44,7 @@ export function needOf(call, input) {
     DescribeScheduledActions: ['application-autoscaling:DescribeScheduledActions', '*'],
     ListEventSourceMappings: ['lambda:ListEventSourceMappings', '*'],
     SendMessageBatch: ['sqs:SendMessage', NAMES.AdviceQueue],
+    DescribeAlarms: ['cloudwatch:DescribeAlarms', local('cloudwatch', `alarm:${input.AlarmNames}`)],
     SendMessage: ['sqs:SendMessage', NAMES.RelayQueue],
     Invoke: ['lambda:InvokeFunction', local('lambda', `function:${input.FunctionName}`)],
     Publish: ['sns:Publish', input.TopicArn],

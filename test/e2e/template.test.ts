@@ -131,6 +131,7 @@ test('every call that a handler makes is allowed by its role, and the roles allo
   slack.status = 404;
   await stack.invoke('relay', alarmEvent('ALARM', 'OK', account.nowMs));
   slack.status = 200;
+  await stack.invoke('relay', { Records: [{ body: account.relayed.pop() }] });
   account.tables.delete('doomed');
   account.nowMs = START_MS + 9 * HOUR;
   await stack.invoke('survey');

@@ -89,6 +89,7 @@ export function createAccount() {
     SendMessage({ MessageBody }) {
       account.relayed.push(MessageBody);
     },
+    DescribeAlarms: () => ({ MetricAlarms: [{ StateValue: account.alarmState ?? 'ALARM' }] }),
     // The stack runs the function itself.
     Invoke() {},
     Publish(input) {
