@@ -102,6 +102,7 @@ const watchStatements = (plan: StackPlan): Value[] => [
   ),
   ...allow(['dynamodb:DescribeTable', 'dynamodb:DescribeContributorInsights'], [EVERY_TABLE]),
   ...onState(['GetItem', 'Query'], [INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN, SECRET]),
+  ...onState(['Query'], [PAST_INCIDENTS]),
   ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE, SECRET]),
   ...allow(['lambda:InvokeFunction'], [localArn('lambda', `function:${functionName(plan.stage, 'heat')}`)]),
   ...listMappings,
@@ -138,6 +139,7 @@ const relayStatements = (plan: StackPlan): Value[] => [
   ...sendingStatements(plan),
   ...allow(['sqs:SendMessage'], [arnOf('RelayQueue')]),
   ...consume('RelayQueue'),
+  ...allow(['cloudwatch:DescribeAlarms'], [localArn('cloudwatch', 'alarm:*')]),
 ];
 
 const STATEMENTS: Record<FunctionName, (plan: StackPlan) => Value[]> = {

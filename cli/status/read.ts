@@ -64,7 +64,10 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     settingsFor(config, incident.table.name).redactKeys ? redactedIncident(incident, redact) : incident;
   const watches = watched.bodies.filter(isWanted);
   const past = new Map(
-    [...filed.bodies, ...watches.flatMap(({ unfiled }) => unfiled)].map((incident) => [incident.id, incident]),
+    [...filed.bodies.filter(({ closed }) => closed), ...watches.flatMap(({ unfiled }) => unfiled)].map((incident) => [
+      incident.id,
+      incident,
+    ]),
   );
   const watchRun = runs.bodies[0] ?? null;
   return {

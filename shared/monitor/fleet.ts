@@ -103,14 +103,14 @@ const tagOf = (table: string): string => hashText(table).slice(0, 12);
 const byTag = (progress: Progress): Map<string, number> =>
   new Map(progress.flatMap(({ untilMs, tables }) => tables.map((tag) => [tag, untilMs])));
 
-/** How far each table has been judged. One that is new to the inventory is judged from when it was made, if that is recent. */
+/** How far each table has been judged. One that is new to the inventory is judged from when it was made, if that is recent, or else from the last run. */
 export function judgedUntil(last: WatchRun, nowMs: number): (entry: InventoryEntry) => number {
   const known = byTag(last.progress);
   return ({ name, info }) => {
     const createdAtMs = info?.createdAtMs ?? 0;
     const newSinceMs = Math.max(last.firstAtMs, createdAtMs);
     const untilMs =
-      known.get(tagOf(name)) ?? known.get(EVERY_TABLE) ?? (nowMs - newSinceMs < CATCH_UP_MS ? newSinceMs : nowMs);
+      known.get(tagOf(name)) ?? known.get(EVERY_TABLE) ?? (nowMs - newSinceMs < CATCH_UP_MS ? newSinceMs : last.atMs);
     return Math.max(untilMs, createdAtMs);
   };
 }

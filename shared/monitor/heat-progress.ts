@@ -77,3 +77,6 @@ export const afterReading = (cursor: HeatCursor, read: readonly number[], nowMs:
 
 export const heatKnownUntilMs = ({ owed, untilMs, checkedAtMs }: HeatCursor): number =>
   Math.min(owed[0]?.minuteMs ?? untilMs, checkedAtMs);
+
+export const isOwed = ({ owed, untilMs }: HeatCursor, minuteMs: number): boolean =>
+  minuteMs >= untilMs || owed.some((one) => one.minuteMs === minuteMs);

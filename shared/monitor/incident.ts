@@ -15,6 +15,7 @@ import {
 import type { TableRef } from '../model/table.ts';
 import {
   type AlertReason,
+  areTotalsPartial,
   type Look,
   newStory,
   type Story,
@@ -39,7 +40,7 @@ export interface Incident {
   evidence: Finding[];
   troubles: Trouble[];
   story: Story;
-  /** What people were last told, or null while they have been told nothing. `named` has the lines whose key they know. */
+  /** What people were last told, or null while they have been told nothing. `named` says which keys they know. */
   announced: { atMs: number; severity: Severity; stage: number; named: string[] } | null;
   /** The destinations that it has been routed to. */
   told: string[];
@@ -101,7 +102,7 @@ const alertOf = (incident: Incident, reason: AlertReason, findings: Finding[], a
   beganMs: incident.story.beganMs,
   lastBadMs: incident.lastBadMs,
   totals: totalsOf(incident.story),
-  areTotalsPartial: incident.story.isPartial,
+  areTotalsPartial: areTotalsPartial(incident.story, atMs),
   findings,
 });
 
@@ -153,8 +154,12 @@ const withoutCount = (finding: Finding): Finding => ({
 
 function observe(incident: Incident, findings: Finding[], seen: Observation, recoverAfter: number): Incident {
   const known = extendKnown(incident.known, seen.known);
+  const bringsKey = (finding: Finding): boolean =>
+    !!finding.key && incident.evidence.some((one) => !one.key && subjectOf(one) === subjectOf(finding));
   // What is read late is announced before it can count as over.
-  const fresh = new Set(findings.filter((finding) => !isKnownTrouble(incident.troubles, finding)).map(levelOf));
+  const fresh = new Set(
+    findings.filter((finding) => !isKnownTrouble(incident.troubles, finding) || bringsKey(finding)).map(levelOf),
+  );
   const isCleanSince = (sinceMs: number, span: Span | null): boolean =>
     !!span && span.untilMs - Math.max(span.fromMs, sinceMs) >= recoverAfter;
   const hasStopped = (finding: Finding): boolean =>
@@ -195,9 +200,22 @@ export function closeIncident(incident: Incident, reason: 'recovered' | 'deleted
     : { incident: closed };
 }
 
-/** The table or GSI, and the operation, of each finding that has a key. */
+const CAUSE = 'cause';
+
+/** Which keys are known: for each table or GSI and operation, one that is hot, and one behind its throttling. */
 export const namedLines = (findings: readonly Finding[]): string[] =>
-  unique(findings.filter(({ key }) => key).map(({ index, operation }) => `${index ?? ''} ${operation}`));
+  unique(
+    findings
+      .filter(({ key }) => key)
+      .map((one) => `${isHeat(one) ? 'heat' : CAUSE} ${one.index ?? ''} ${one.operation}`),
+  );
+
+/** A hot key that is not proven to be the cause is news only where writes were in trouble without one. */
+const isNews = (line: string, { evidence }: Incident): boolean =>
+  line.startsWith(CAUSE) ||
+  evidence.some(
+    ({ kind, operation, key }) => (kind === 'throttling' || kind === 'hot-partition') && operation === 'write' && !key,
+  );
 
 function announce(incident: Incident, nowMs: number, rules: LifecycleRules): Decision {
   // What happened only under a silence is not news once the silence ends.
@@ -209,14 +227,13 @@ function announce(incident: Incident, nowMs: number, rules: LifecycleRules): Dec
   const level = { severity: audible[0].severity, stage: Math.max(...audible.map(stageRank)) };
   const named = unique([...(announced?.named ?? []), ...namedLines(audible)]);
   const send = (reason: AlertReason): Decision => ({
-    incident: { ...incident, announced: { atMs: nowMs, ...level, named } },
+    incident: { ...incident, announced: { atMs: Math.max(nowMs, announced?.atMs ?? 0), ...level, named } },
     alert: alertOf(incident, reason, merged(audible), nowMs),
   });
   if (!announced) return send('opened');
   if (severityRank(level.severity) > severityRank(announced.severity) || level.stage > announced.stage)
     return send('worsened');
-  const wantsKey = incident.evidence.some(({ kind }) => kind === 'throttling' || kind === 'hot-partition');
-  if (wantsKey && named.length > announced.named.length) return send('identified');
+  if (named.some((line) => !announced.named.includes(line) && isNews(line, incident))) return send('identified');
   if (nowMs - announced.atMs >= rules.remindAfter) return send('reminded');
   // A mild finding can hold an incident open for days. Once the worst has stopped, its return must be news again.
   return { incident: { ...incident, announced: { ...announced, ...level } } };

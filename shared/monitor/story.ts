@@ -1,6 +1,6 @@
 // What an incident remembers of itself: its minutes, its totals, and a timeline of what changed and what was sent.
 import { sum } from '../base/lists.ts';
-import { MINUTE_MS, minutesIn, type Span } from '../base/time.ts';
+import { floorTo, MINUTE_MS, minutesIn, type Span } from '../base/time.ts';
 import { throttlesOf } from '../capacity/throttles.ts';
 import { OPERATIONS } from '../formulas/units.ts';
 import type { Finding, Severity } from '../model/finding.ts';
@@ -68,6 +68,9 @@ export function totalsOf({ countedUntilMs, earlier, minutes }: Story): Totals | 
 
 /** The first minute that the totals may lack. */
 export const uncountedFromMs = ({ countedUntilMs, beganMs }: Story): number => countedUntilMs ?? beganMs;
+
+export const areTotalsPartial = (story: Story, atMs: number): boolean =>
+  totalsOf(story) !== null && (story.isPartial || uncountedFromMs(story) < floorTo(atMs, MINUTE_MS));
 
 /** A write that a GSI refuses is in the metrics of both the GSI and its table, and counts once. */
 function throttlesEachMinute(metrics: TableMetrics, span: Span): number[] | null {

@@ -12,9 +12,9 @@ import type { TableMetrics } from '../model/metrics.ts';
 import type { TableRef } from '../model/table.ts';
 import type { InventoryEntry } from './fleet.ts';
 import { type Gap, type PendingGap, withGap } from './gaps.ts';
-import { heatCursorFrom, heatKnownUntilMs } from './heat-progress.ts';
+import { heatCursorFrom, heatKnownUntilMs, isOwed } from './heat-progress.ts';
 import { closeIncident, type Incident, isHeat } from './incident.ts';
-import { CATCH_UP_MS } from './limits.ts';
+import { CATCH_UP_KEPT_MS, CATCH_UP_MS } from './limits.ts';
 import { enqueue } from './outbox.ts';
 import { destinationsOf } from './routes.ts';
 import { lifecycleRules, type Mute } from './silences.ts';
@@ -48,6 +48,21 @@ export const blankWatch = (name: string): TableWatch => ({
   gaps: [],
   unfiled: [],
 });
+
+/** For a table whose own item is lost. Its unsent alerts are lost with it. */
+export function watchFromHistory(name: string, history: readonly Incident[], nowMs: number): TableWatch {
+  const own = history.filter(({ table }) => table.name === name).sort((a, b) => a.openedAtMs - b.openedAtMs);
+  const latest = own.at(-1);
+  const settled = own.filter(({ closed, lastBadMs }) => closed && nowMs - lastBadMs < CATCH_UP_KEPT_MS);
+  const watch = { ...blankWatch(name), settled: settled.map(({ id, troubles }) => ({ id, troubles })) };
+  if (!latest || latest.closed) return watch;
+  return {
+    ...watch,
+    incident: latest,
+    judgedUntilMs: Math.max(latest.announced?.atMs ?? 0, oldestMs(nowMs)),
+    isRewound: true,
+  };
+}
 
 export const isWorthKeeping = ({ incident, heat, settled, outbox, gaps, unfiled, streaks }: TableWatch): boolean =>
   !!incident || !!heat || [settled, outbox, gaps, unfiled, Object.keys(streaks)].some(({ length }) => length > 0);
@@ -113,9 +128,11 @@ export function resumed(
   isStreamed: boolean,
   nowMs: number,
 ): TableWatch {
-  if (fleetUntilMs === null) return { ...stored, heat: isStreamed ? stored.heat : null };
-  const watch = { ...stored, judgedUntilMs: Math.max(stored.judgedUntilMs, stored.isRewound ? 0 : fleetUntilMs) };
-  const cursor = heatCursorFrom(Math.min(watch.judgedUntilMs, lookFromMs(watch, nowMs)));
+  const watch = {
+    ...stored,
+    judgedUntilMs: Math.max(stored.judgedUntilMs, stored.isRewound ? 0 : (fleetUntilMs ?? 0)),
+  };
+  const cursor = heatCursorFrom(Math.min(watch.judgedUntilMs || nowMs, lookFromMs(watch, nowMs)));
   return { ...watch, heat: isStreamed ? (watch.heat ?? { cursor, minutes: [], missingUntilMs: 0 }) : null };
 }
 
@@ -130,14 +147,17 @@ function withGapOf(watch: TableWatch, gap: Gap, { config, defaults, nowMs }: Run
 
 /** Heat in a minute that the next step would not look at sends the table back to that minute. */
 export function withHeat(watch: TableWatch, reply: HeatReply, run: RunSettings): TableWatch {
-  if (!watch.heat) return watch;
+  const { heat } = watch;
+  if (!heat) return watch;
   const fromMs = lookFromMs(watch, run.nowMs);
-  const late = reply.minutes.filter(
-    ({ minuteMs, heat }) => minuteMs < fromMs && heat.some(({ finding }) => isAlerting(finding)),
-  );
+  const late = reply.minutes.filter(({ minuteMs }) => minuteMs < fromMs);
+  // A minute that comes in after it was read for good shows that the stream lags, so those after it proved nothing.
+  const isLagging = late.some(({ minuteMs }) => !isOwed(heat.cursor, minuteMs));
+  const missingUntilMs = Math.max(heat.missingUntilMs, isLagging ? fromMs : 0);
+  const hot = late.filter((minute) => minute.heat.some(({ finding }) => isAlerting(finding)));
   const next = rewoundTo(
-    { ...watch, heat: withReply(watch.heat, reply) },
-    Math.min(...late.map(({ minuteMs }) => minuteMs)),
+    { ...watch, heat: { ...withReply(heat, reply), missingUntilMs } },
+    Math.min(...hot.map(({ minuteMs }) => minuteMs)),
   );
   return reply.expired ? withGapOf(next, { source: 'stream', ...reply.expired }, run) : next;
 }

@@ -26,10 +26,12 @@ const collection = <Body>(
   ...shapes: Collection<Body>['shapes']
 ): Collection<Body> => ({ name, buckets, keepMs, shapes });
 
+const rewritten = <Body>(plain: Collection<Body>): Collection<Body> => ({ ...plain, isRewritten: true });
+
 // Every shard writes at the top of the minute: 16 keys take a thousand shards at an eighth of a partition's limit.
 export const SUMMARIES = collection<ShardSummary>('heat', 16, CATCH_UP_KEPT_MS, summaryV1);
 export const LATE_MARKS = collection<Owed>('late', 4, CATCH_UP_KEPT_MS, lateMarkV1);
-export const INVENTORY = collection<InventoryEntry>('table', 4, null, inventoryV1);
+export const INVENTORY = rewritten(collection<InventoryEntry>('table', 4, null, inventoryV1));
 export const WATCHED = collection<TableWatch>('watch', 8, null, tableWatchV1, tableWatchV2);
 export const PAST_INCIDENTS = collection<Incident>('incident', 4, 30 * DAY_MS, incidentV1, incidentV2);
 export const ADVICE = collection<Advice>('advice', 1, 8 * DAY_MS, adviceV1);
@@ -37,8 +39,8 @@ export const OUTLOOK = collection<Outlook>('outlook', 1, 8 * DAY_MS, outlookV1);
 export const BASELINES = collection<Baseline[]>('baseline', 1, 35 * DAY_MS, baselinesV1);
 export const MAX_MUTE_MS = 30 * DAY_MS;
 export const MUTES = collection<Mute>('mute', 1, MAX_MUTE_MS + DAY_MS, muteV1);
-export const SURVEY_RUN = collection<SurveyRun>('survey-run', 1, null, surveyRunV1);
-export const WATCH_RUN = collection<WatchRun>('watch-run', 1, null, watchRunV1, watchRunV2);
-export const SECRET = collection<{ secret: string }>('secret', 1, null, secretV1);
+export const SURVEY_RUN = rewritten(collection<SurveyRun>('survey-run', 1, null, surveyRunV1));
+export const WATCH_RUN = rewritten(collection<WatchRun>('watch-run', 1, null, watchRunV1, watchRunV2));
+export const SECRET = rewritten(collection<{ secret: string }>('secret', 1, null, secretV1));
 export const GOOD_CONFIG = collection<{ text: string; atMs: number }>('config', 1, null, goodConfigV1);
 export const LATEST = 'latest';

@@ -27,6 +27,8 @@ export interface Collection<Body> {
   keepMs: number | null;
   /** One for each format version, from the first. Each gives today's form, and the last is the one written. */
   shapes: z.ZodType<Body>[];
+  /** The stack replaces a damaged one by itself, and deleting it would lose more than the damage did. */
+  isRewritten?: boolean;
 }
 
 /** Items with the same `spreadBy` share a partition key, and can be read together. */
@@ -37,6 +39,7 @@ export interface Unreadable {
   pk: string;
   id: string;
   isLater: boolean;
+  isRewritten: boolean;
   reason: string;
 }
 
@@ -87,12 +90,12 @@ export const stamp = (version: number, expiresAtMs: number | null): StoredItem =
 });
 
 /** The reasons name paths and types, never a value, since they go into logs. */
-function decode<Body>({ shapes }: Collection<Body>, items: readonly StoredItem[]): Found<Body> {
+function decode<Body>({ shapes, isRewritten = false }: Collection<Body>, items: readonly StoredItem[]): Found<Body> {
   const found: Found<Body> = { bodies: [], unreadable: [] };
   for (const item of items) {
     const version = Number(item.formatVersion?.N);
     const fail = (reason: string, isLater = false): unknown =>
-      found.unreadable.push({ pk: item.pk.S ?? '', id: item.sk.S ?? '', isLater, reason });
+      found.unreadable.push({ pk: item.pk.S ?? '', id: item.sk.S ?? '', isLater, isRewritten, reason });
     if (version > shapes.length)
       fail(`it has format version ${version}, and this tablewise reads up to ${shapes.length}`, true);
     else if (!shapes[version - 1]) fail('it has no format version');
@@ -108,11 +111,10 @@ function decode<Body>({ shapes }: Collection<Body>, items: readonly StoredItem[]
   return found;
 }
 
-export function unreadableText({ name }: StateTable, { pk, id, isLater, reason }: Unreadable): string {
+export function unreadableText({ name }: StateTable, { pk, id, isLater, isRewritten, reason }: Unreadable): string {
   const key = JSON.stringify({ pk: { S: pk }, sk: { S: id } });
-  const remedy = isLater
-    ? 'Upgrade tablewise.'
-    : `To discard it: ${shellCommand('aws', 'dynamodb', 'delete-item', '--table-name', name, '--key', key)}`;
+  const discard = `To discard it: ${shellCommand('aws', 'dynamodb', 'delete-item', '--table-name', name, '--key', key)}`;
+  const remedy = isLater ? 'Upgrade tablewise.' : isRewritten ? 'The stack writes it again within an hour.' : discard;
   return `The state item ${pk} ${id} cannot be read: ${reason}. ${remedy}`;
 }
 

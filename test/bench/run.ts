@@ -1,4 +1,3 @@
-// npm run bench [-- replay|advice|stack|why|cost]
 // npm run bench [-- NAME...]
 import '../support/offline.ts';
 import { cpus } from 'node:os';

@@ -2,6 +2,7 @@
 
 import { gzipSync } from 'node:zlib';
 import { hashText } from '../../shared/base/hash.ts';
+import { blankWatch } from '../../shared/monitor/table-watch.ts';
 import { putSummary } from '../../shared/store/summaries.ts';
 import { awsError, createAccount, directClients } from '../support/account.ts';
 import { gsi, HOUR, MINUTE, range, record, START_MS, traffic, weighing } from '../support/builders.ts';
@@ -100,6 +101,9 @@ test('throttles that a blind Metrics Insights missed are announced once the surv
 const DAMAGE = {
   'is not gzip': { body: { B: Buffer.from('rubbish') } },
   'has the wrong shape': { body: { B: gzipSync('{"name":"users","outbox":7}') } },
+  'has a subject that is none': {
+    body: { B: gzipSync(JSON.stringify({ ...blankWatch('users'), streaks: { x: { fromMs: 1, untilMs: 2 } } })) },
+  },
   'is from a later release': { formatVersion: { N: '99' } },
 };
 
@@ -420,4 +424,62 @@ describe("the stack's own alarms", () => {
     await stack.invoke('relay', { Records: [{ body: account.relayed.pop() }] });
     expect([slack.messages.length, account.published.length, account.relayed]).toEqual([heard, 2, []]);
   });
+});
+
+function damage(account, kind) {
+  const item = account.items().find(({ pk }) => pk.S.startsWith(`${kind}#`));
+  account.call('PutItem', { Item: { ...item, ...DAMAGE['is not gzip'] } });
+}
+
+test.each([8, 24])(
+  'F19: an incident whose item is damaged at minute %i still ends, with its whole totals',
+  async (minute) => {
+    const { account, stack } = await setUp();
+    throttle(account, 'orders', during(1, 22, 5000));
+    await stack.watchUntil(45, (now) => now === minute && damage(account, 'watch'));
+    expect(stack.story()).toEqual(['1 orders opened critical', '39 orders recovered critical']);
+    expect(stack.alerts()[1]).toMatchObject({
+      incidentId: stack.alerts()[0].incidentId,
+      totals: { throttles: 105_000 },
+    });
+  },
+);
+
+test("F19: a damaged inventory item is not to be deleted, and ends none of the survey's findings", async () => {
+  const { account, stack } = await setUp({ table: { isStreamed: true } });
+  account.addTable('orders');
+  await stack.invoke('survey');
+  await stack.watchUntil(30, (now) => now === 5 && damage(account, 'table'));
+  expect([stack.story(), problemsOf(stack)]).toEqual([
+    ['1 orders opened warning'],
+    expect.stringContaining('The stack writes it again'),
+  ]);
+});
+
+test('a stream that runs half an hour behind is one incident', async () => {
+  const { account, stack } = await setUp({ table: { isStreamed: true } });
+  account.cloudWatch.put('orders', null, 'ConsumedWriteCapacityUnits', during(10, 99, 3600));
+  await stack.watchUntil(50, async (minute) => {
+    account.nowMs -= 50_000;
+    if (minute >= 40) await stack.feed('orders', 'shard', hotKey(minute - 30));
+    account.nowMs += 50_000;
+  });
+  expect(stack.story()).toEqual(['40 orders opened warning']);
+});
+
+test('a hot written key is not put down as the cause of throttled reads', async () => {
+  const { account, stack } = await setUp({ table: { isStreamed: true } });
+  throttle(account, 'orders', during(1, 9, 5000), { operation: 'Read' });
+  await stack.watchUntil(8, (minute) => minute === 5 && stack.feed('orders', 'shard', hotKey(4)));
+  expect(stack.story()).toEqual(['1 orders opened critical']);
+});
+
+test('an alarm that Slack did not take never arrives after its own clearing', async () => {
+  const slack = Object.assign(interceptSlack(), { status: 404 });
+  const { account, stack } = await setUp({ config: WITH_SLACK });
+  await stack.invoke('relay', alarmEvent('ALARM', 'OK', account.nowMs));
+  [slack.status, account.alarmState] = [200, 'OK'];
+  await stack.invoke('relay', alarmEvent('OK', 'ALARM', account.nowMs));
+  await stack.invoke('relay', { Records: [{ body: account.relayed.pop() }] });
+  expect(slack.messages.map(({ text }) => text.split(':')[0])).toEqual(['CLEARED']);
 });

@@ -221,7 +221,7 @@ describe("the fleet's progress", () => {
       judgedUntil(last, NOW)(entry('a', 60)),
     ]).toEqual([at(40), at(0), at(60)]);
     expect([judgedUntil(last, at(360))(entry('old', -99)), judgedUntil(last, at(360))(entry('new', 40))]).toEqual([
-      at(360),
+      at(5),
       at(40),
     ]);
   });

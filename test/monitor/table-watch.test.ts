@@ -9,6 +9,7 @@ import {
   resumed,
   rewoundTo,
   streamProblems,
+  watchFromHistory,
 } from '../../shared/monitor/table-watch.ts';
 import { at, down, ENTRY, findingOf, idle, live, minuteOf, spanOf } from './live.ts';
 
@@ -120,27 +121,27 @@ describe('heat', () => {
     [
       'so is a summary that came late',
       { heat: '..h', stream: down(25) },
-      ['25 opened warning, due 3', '26 recovered warning, due 20'],
+      ['25 opened warning, due 3', '32 recovered warning'],
     ],
     [
       'also after the throttling of its minutes has closed',
       { heat: 'h', throttles: 'C', stream: down(25) },
-      ['1 opened critical', '18 recovered critical', '25 opened warning, due 1', '26 recovered warning, due 18'],
+      ['1 opened critical', '18 recovered critical', '25 opened warning, due 1', '32 recovered warning'],
     ],
     [
       'and while CloudWatch is down',
       { heat: '..H', throttles: '..w', stream: down(22), cloudWatch: `${idle(21)}xxx` },
-      ['22 opened warning', '24 worsened critical, due 3', '24 recovered critical, due 20'],
+      ['22 opened warning', '24 worsened critical, due 3', '28 recovered critical'],
     ],
     [
       'writes without summaries are not a recovery',
       { heat: 'h', writes: '.WWWWWWWW' },
       ['1 opened warning', '26 recovered warning'],
     ],
-  ])('%s', (_, scenario, expected) => expect(live(30, scenario).story).toEqual(expected));
+  ])('%s', (_, scenario, expected) => expect(live(32, scenario).story).toEqual(expected));
 
   test('an incident that is opened again for the same minute has a new id', () => {
-    const ids = live(30, { heat: 'h', throttles: 'C', stream: down(25) }).alerts.map(({ incidentId }) => incidentId);
+    const ids = live(32, { heat: 'h', throttles: 'C', stream: down(25) }).alerts.map(({ incidentId }) => incidentId);
     expect(ids).toEqual([ids[0], ids[0], `${ids[0]}-2`, `${ids[0]}-2`]);
     expect(ids[0]).toBe('202611020000-e2e8b5eb');
   });
@@ -356,4 +357,51 @@ test('a table that is gone ends its incident as deleted, and starts afresh', () 
     outbox: [{ alert: { reason: 'deleted' }, to: ['sns'] }],
   });
   expect([closeAsDeleted(open, run).watch.streaks, closeAsDeleted(blankWatch('orders'), run).alerts]).toEqual([{}, []]);
+});
+
+test('the key behind the throttling is news even if another key was hot before it', () =>
+  expect(live(16, { heat: `h${idle(12)}h`, throttles: `${idle(5)}${'w'.repeat(10)}` }).story).toEqual([
+    '1 opened warning',
+    '8 worsened warning',
+    '14 identified warning',
+  ]));
+
+test('a hot key of another index is news while writes throttle without one, and late heat does not bring a reminder on', () => {
+  expect(live(6, { heat: '....g', throttles: 'C' }).story).toEqual(['1 opened critical', '5 identified critical']);
+  const late = {
+    heat: 'g',
+    throttles: `${idle(20)}${'C'.repeat(9)}`,
+    stream: down(25),
+    config: { alerts: { remindAfter: '10m' } },
+  };
+  expect(live(30, late).story).toEqual(['21 opened critical', '25 identified critical, due 1']);
+});
+
+test('totals are partial while the newest throttles are unknown', () => {
+  const { alerts } = live(12, {
+    throttles: 'CC',
+    heat: '',
+    cloudWatch: `...${down(10)}`,
+    config: { alerts: { remindAfter: '10m' } },
+  });
+  expect(alerts.map(({ reason, areTotalsPartial }) => [reason, areTotalsPartial])).toEqual([
+    ['opened', false],
+    ['reminded', true],
+  ]);
+});
+
+test('a table whose item is lost is rebuilt from the history', () => {
+  const { watch } = live(45, { throttles: `C${idle(39)}C` });
+  const [closed, open] = [watch.unfiled[0], watch.incident];
+  const other = { ...open, openedAtMs: at(44), table: { name: 'users' } };
+  expect(watchFromHistory('orders', [open, other, closed], at(50))).toMatchObject({
+    incident: open,
+    settled: watch.settled,
+    judgedUntilMs: at(41),
+    isRewound: true,
+  });
+  expect([[closed], []].map((history) => watchFromHistory('orders', history, at(421)))).toEqual([
+    blankWatch('orders'),
+    blankWatch('orders'),
+  ]);
 });

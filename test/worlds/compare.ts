@@ -81,6 +81,8 @@ function* miscounts(table, alerts, isUpgraded) {
 
 function* faultsOfTable(table, schedule, faultless, faulty, tally) {
   const isExact = !schedule.upgradeAt && schedule.faults.every((fault) => keepsOrder(table, fault));
+  // A hot key that is read late may fall into an incident about reads, where it is no news.
+  const hasReadTrouble = table.throttling.some(({ operation }) => operation === 'Read');
   for (const destination of ['sns', 'pager']) {
     const [expected, alerts] = [faultless, faulty].map((outcome) => alertsOf(outcome, destination, table.name));
     tally[isExact ? 'exact' : 'covered'] += expected.length;
@@ -92,7 +94,7 @@ function* faultsOfTable(table, schedule, faultless, faulty, tally) {
     }));
     for (const text of [
       ...disorder(alerts),
-      ...losses(wanted, alerts, destination === 'sns'),
+      ...losses(wanted, alerts, destination === 'sns' && !hasReadTrouble),
       ...miscounts(table, alerts, !!schedule.upgradeAt),
     ])
       yield `${destination}: ${text}`;

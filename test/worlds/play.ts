@@ -198,5 +198,12 @@ export async function play(world, { seed = 0, upgradeAt = null, faults = [] } = 
   }
   // zlib frees its buffers only when the event loop turns.
   await setImmediate();
-  return { received, last, filed: stack.stored('incident').map(({ id }) => id) };
+  return {
+    received,
+    last,
+    filed: stack
+      .stored('incident')
+      .filter(({ closed }) => closed)
+      .map(({ id }) => id),
+  };
 }

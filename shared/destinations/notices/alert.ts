@@ -32,10 +32,11 @@ function label({ reason, severity }: Alert): string {
 }
 
 export function headline(alert: Alert): string {
-  const [{ title }] = alert.findings;
-  const key = alert.reason === 'identified' && alert.findings.find((finding) => finding.key)?.key;
-  const named = key && !title.includes(keyLabel(key)) ? `. The key is ${keyLabel(key)}` : '';
-  return `${label(alert)} ${alert.table.name}: ${title}${named}`;
+  const named = alert.reason === 'identified' ? alert.findings.filter(({ key }) => key) : [];
+  // Only a throttling finding's own key is put down as its cause. Any other hot key speaks for itself.
+  const cause = named.find(({ kind }) => kind === 'throttling');
+  const { title } = cause ?? named[0] ?? alert.findings[0];
+  return `${label(alert)} ${alert.table.name}: ${title}${cause?.key ? `. The key is ${keyLabel(cause.key)}` : ''}`;
 }
 
 /** Says nothing where throttles were not measured. */

@@ -1,10 +1,12 @@
 // Reads what the state table knows. Whatever cannot be read is named and stepped around.
+
 import pMap from 'p-map';
 import { attachedStreams } from '../../aws/mappings.ts';
 import { describeTable } from '../../aws/tables.ts';
 import { messageOf } from '../../base/errors.ts';
 import { unique } from '../../base/lists.ts';
 import { settingsFor } from '../../config/table-settings.ts';
+import { isStanding } from '../../model/finding.ts';
 import {
   blankEntry,
   type InventoryEntry,
@@ -16,8 +18,8 @@ import {
 } from '../../monitor/fleet.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
 import { redactedWatch } from '../../monitor/redaction.ts';
-import { blankWatch, resumed } from '../../monitor/table-watch.ts';
-import { INVENTORY, LATEST, MUTES, SURVEY_RUN, WATCH_RUN, WATCHED } from '../../store/collections.ts';
+import { blankWatch, resumed, type TableWatch, watchFromHistory } from '../../monitor/table-watch.ts';
+import { INVENTORY, LATEST, MUTES, PAST_INCIDENTS, SURVEY_RUN, WATCH_RUN, WATCHED } from '../../store/collections.ts';
 import { redactorFor } from '../../store/redactor.ts';
 import { deploymentRedactor } from '../../store/secret.ts';
 import { bucketOf, type Collection, type Found, find, listPartly, unreadableText } from '../../store/state-table.ts';
@@ -45,9 +47,17 @@ function lastRun(found: Found<WatchRun> | null, survey: SurveyRun | null, nowMs:
 }
 
 /** The next survey will write it. Until then the table is watched on what it says of itself. */
-async function standIn(job: WatchJob, name: string): Promise<InventoryEntry[]> {
+async function standIn(job: WatchJob, name: string, watch: TableWatch | undefined): Promise<InventoryEntry[]> {
   const described = await describeTable(job.clients, name).catch(() => ({ info: null }));
-  return described ? [{ ...blankEntry(name), info: described.info }] : [];
+  // What the survey had found is not known to have ended.
+  const findings = watch?.incident?.active.filter(isStanding) ?? [];
+  return described ? [{ ...blankEntry(name), info: described.info, findings }] : [];
+}
+
+/** The history has a copy of each incident as of its last alert, so one that people were told of still gets its end. */
+async function rebuilt(job: WatchJob, names: readonly string[]): Promise<Map<string, TableWatch>> {
+  const history = names.length > 0 ? (await listPartly(job.state, PAST_INCIDENTS)).bodies : [];
+  return new Map(names.map((name) => [name, watchFromHistory(name, history, job.nowMs)]));
 }
 
 export async function loadFleet(job: WatchJob, defaults: readonly string[]): Promise<Fleet> {
@@ -80,14 +90,20 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   const last = lastRun(runs, survey, nowMs);
   problems.push(...unreadable.map((item) => unreadableText(state, item)), ...surveyProblems(survey, nowMs));
 
+  const stored = new Map(watched.bodies.map((watch) => [watch.name, watch]));
+  const damaged = await rebuilt(
+    job,
+    watched.unreadable.map(({ id }) => id).filter((name) => !stored.has(name)),
+  );
   const entries = new Map(inventory.bodies.map((entry) => [entry.name, entry]));
   const streamed = new Set(attached?.byTable.keys() ?? watched.bodies.flatMap(({ name, heat }) => (heat ? name : [])));
   const unlisted = unique([...inventory.unreadable.map(({ id }) => id), ...streamed]).filter(
     (name) => !entries.has(name) && inventory.isRead(name),
   );
-  for (const entry of (await pMap(unlisted, (name) => standIn(job, name), { concurrency: CONCURRENCY })).flat())
+  for (const entry of (
+    await pMap(unlisted, (name) => standIn(job, name, stored.get(name)), { concurrency: CONCURRENCY })
+  ).flat())
     entries.set(entry.name, entry);
-  const stored = new Map(watched.bodies.map((watch) => [watch.name, watch]));
   const names = unique([...entries.keys(), ...stored.keys()]).filter(
     (name) => inventory.isRead(name) && watched.isRead(name),
   );
@@ -105,7 +121,7 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   const fleetUntil = judgedUntil(last, nowMs);
   const tables = names.map((name): Table => {
     const entry = entries.get(name) ?? blankEntry(name);
-    const [before, label] = [stored.get(name) ?? blankWatch(name), redactorOf(name)];
+    const [before, label] = [stored.get(name) ?? damaged.get(name) ?? blankWatch(name), redactorOf(name)];
     const watch = resumed(
       label ? redactedWatch(before, label) : before,
       runs ? fleetUntil(entry) : null,

@@ -105,6 +105,9 @@ export async function moveOn(job: WatchJob, run: Run, table: Table, reading: Rea
     if (job.elapsedMs() > DEADLINES_MS.judging) throw new Error('the run had no time left');
     const { watch, alerts } = await judge(job, run, table, reading);
     await save(job, run, table, await filed(job, run, watch));
+    // A copy, should the table's own item ever be damaged.
+    if (watch.incident && alerts.length > 0 && !table.isLost)
+      await filed(job, run, { ...watch, unfiled: [watch.incident] });
     for (const { alert, to } of table.isLost ? [] : alerts)
       job.log.info('Alert', {
         table: watch.name,

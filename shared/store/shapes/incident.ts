@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { type Alert, type Incident, namedLines } from '../../monitor/incident.ts';
+import { MINUTE_MS } from '../../base/time.ts';
+import { type Alert, type Incident, isHeat, namedLines } from '../../monitor/incident.ts';
 import { newStory } from '../../monitor/story.ts';
 import { withTroubles } from '../../monitor/troubles.ts';
 import { amount, finding, severity, span, tableRef, text, texts, time } from './common.ts';
@@ -38,6 +39,14 @@ export const incidentV2 = firstIncident.extend({
 
 const beginningOf = (all: z.output<typeof findings>): number => Math.min(...all.map(({ fromMs }) => fromMs));
 
+/** The first release sent a key only if it was known by the time of an alert, and did not record whether it was. */
+function namedBy(evidence: z.output<typeof findings>, announcedAtMs: number): string[] {
+  const later = evidence
+    .filter((one) => isHeat(one) && one.fromMs + MINUTE_MS > announcedAtMs)
+    .map(({ key }) => JSON.stringify(key));
+  return namedLines(evidence.filter(({ key }) => !later.includes(JSON.stringify(key))));
+}
+
 /** It has no story. If it is still open, its totals are read again from its beginning. */
 export const incidentV1 = firstIncident.transform(
   (incident): Incident => ({
@@ -49,14 +58,9 @@ export const incidentV1 = firstIncident.transform(
         .map(({ fromMs, severity, title }) => ({ atMs: fromMs, event: 'found' as const, severity, title, to: [] }))
         .sort((a, b) => a.atMs - b.atMs),
     },
-    // The first release sent a key only if it was known by the time of an alert.
     announced: incident.announced && {
       ...incident.announced,
-      named: namedLines(
-        incident.evidence.filter(
-          ({ kind, fromMs }) => kind !== 'throttling' && fromMs < (incident.announced?.atMs ?? 0),
-        ),
-      ),
+      named: namedBy(incident.evidence, incident.announced.atMs),
     },
     told: [],
   }),

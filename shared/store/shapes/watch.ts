@@ -7,7 +7,22 @@ import { lateMarkV1 } from './summary.ts';
 
 const flag = z.boolean();
 const gap = span.extend({ source: z.enum(['throttles', 'stream']) });
-const streaks = z.record(text, span);
+const subject = z.tuple([text, text, text.nullable(), operation, z.record(text, text), z.null()]);
+
+function isSubject(json: string): boolean {
+  try {
+    return subject.safeParse(JSON.parse(json)).success;
+  } catch {
+    return false;
+  }
+}
+
+// Checked as a whole, since the path of a fault would put a key in the logs.
+const streaks = z
+  .custom<Record<string, z.input<typeof span>>>(
+    (value) => !!value && Object.entries(value).every(([name, one]) => isSubject(name) && span.safeParse(one).success),
+  )
+  .pipe(z.record(text, span));
 
 const foldedMinute = z.object({
   minuteMs: time,
