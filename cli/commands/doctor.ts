@@ -161,8 +161,9 @@ async function checkDelivery(
   stack: DeployedStack | null,
 ): Promise<void> {
   const slackParameter = config.alerts.slackParameter ?? stack?.slackParameter;
+  const centralTopic = stack?.centralTopic ?? config.alerts.centralTopic;
   const { destinations } = configuredDestinations(
-    { ...config, alerts: { ...config.alerts, slackParameter } },
+    { ...config, alerts: { ...config.alerts, slackParameter, centralTopic } },
     stack ?? {},
     clients,
   );
@@ -205,7 +206,7 @@ export async function run(flags: DoctorFlags): Promise<void> {
       await check(`route to ${name}`, async () => warning("No route names it, so it gets no table's alerts."));
   if (flags.sendTest) await checkDelivery(check, session, config, stack);
   const drill = flags.drill
-    ? await askAndDrill(session, config, flags.stage, !!flags.yes).catch((error) => ({
+    ? await askAndDrill(session, config, flags).catch((error) => ({
         checks: [{ name: 'drill', ...failure(messageOf(error)) }],
         alertDelayMs: null,
       }))

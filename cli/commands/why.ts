@@ -81,6 +81,7 @@ export async function run(table: string, flags: WhyFlags): Promise<void> {
     session: await openSession({ ...flags, region: region ?? flags.region }, config),
     name,
     account,
+    profile: flags.profile ?? (process.env.AWS_PROFILE || null),
     stage: flags.stage,
     config,
     redact: settingsFor(config, name).redactKeys ? localRedactor() : null,

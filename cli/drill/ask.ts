@@ -10,6 +10,7 @@ import { LATEST, WATCH_RUN } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
 import { requireStack } from '../aws/deployed.ts';
 import type { Session } from '../aws/session.ts';
+import type { StackFlags } from '../options.ts';
 import { warn } from '../terminal/output.ts';
 import { runDrill } from './drill.ts';
 import type { DrillResult } from './run.ts';
@@ -41,8 +42,7 @@ async function isAgreed(): Promise<boolean> {
 export async function askAndDrill(
   session: Session,
   config: Config,
-  stage: string,
-  isPreapproved: boolean,
+  { stage, profile, yes }: StackFlags & { yes?: boolean },
 ): Promise<DrillResult> {
   const { state } = await requireStack(session, stage);
   const lastWatch = await get(state, WATCH_RUN, LATEST);
@@ -54,7 +54,7 @@ export async function askAndDrill(
       `The configuration would not watch the drill's table. Let "tables" include "${DRILL_PREFIX}*", and deploy.`,
     );
   for (const text of terms(table, session.region)) warn(text);
-  if (!isPreapproved && !(await isAgreed()))
+  if (!yes && !(await isAgreed()))
     throw new InputError('It was not agreed to, and nothing was made. Answer y, or pass --yes.');
 
   const stopping = new AbortController();
@@ -66,6 +66,7 @@ export async function askAndDrill(
   try {
     return await runDrill({
       ...session,
+      profile,
       state,
       stage,
       config,

@@ -40,7 +40,7 @@ async function introduce(drill: Drill): Promise<void> {
 }
 
 async function cleanUp(drill: Drill): Promise<DrillCheck> {
-  const { clients, table, region } = drill;
+  const { clients, table, region, profile } = drill;
   const name = 'drill table';
   drill.onStep(`Deleting ${table}.`);
   try {
@@ -53,7 +53,16 @@ async function cleanUp(drill: Drill): Promise<DrillCheck> {
     );
     return { name, status: 'ok', detail: `${table} was deleted.` };
   } catch (error) {
-    const command = shellCommand('aws', 'dynamodb', 'delete-table', '--table-name', table, '--region', region);
+    const command = shellCommand(
+      'aws',
+      'dynamodb',
+      'delete-table',
+      '--table-name',
+      table,
+      '--region',
+      region,
+      ...(profile ? ['--profile', profile] : []),
+    );
     return { name, status: 'failed', detail: `${messageOf(error)} It costs money until you run: ${command}` };
   }
 }

@@ -10,6 +10,7 @@ export interface Drill {
   clients: Clients<'dynamodb' | 'cloudWatch' | 'lambda'>;
   state: StateTable;
   region: string;
+  profile?: string;
   stage: string;
   config: Config;
   table: string;

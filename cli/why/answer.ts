@@ -1,4 +1,5 @@
 // What is wrong with one table now. The monitor's own step judges; this only picks what to say.
+import { withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { knownSwitches } from '../../shared/advice/verdict.ts';
 import { groupBy } from '../../shared/base/lists.ts';
 import { MINUTE_MS, overlaps, type Span } from '../../shared/base/time.ts';
@@ -17,6 +18,8 @@ import { BLANK_MEMORY, type Stepped, stepTable, type TableEvidence } from '../..
 /** All that has been learned so far. It fills as the sources answer. */
 export interface Clues {
   table: TableRef;
+  /** Printed commands name it, or they could change a table of the same name in another account. */
+  profile: string | null;
   info: TableInfo | null;
   config: Config;
   span: Span;
@@ -145,7 +148,7 @@ export function answerOf(clues: Clues, nowMs: number): Answer {
     : throttlingIn(incident?.evidence ?? []).length > 0
       ? 'stopped'
       : 'clear';
-  return {
+  const answer: Answer = {
     nowMs,
     state: worst ? 'throttling' : quiet,
     throttling: throttling ?? null,
@@ -154,4 +157,5 @@ export function answerOf(clues: Clues, nowMs: number): Answer {
     findings: [throttling ?? [], heat ?? [], otherThrottling, allHeat.filter((one) => one !== found)].flat(),
     incident,
   };
+  return withProfile(answer, clues.profile);
 }

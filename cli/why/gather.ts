@@ -25,6 +25,7 @@ export interface Inquiry {
   name: string;
   /** The account, if the table was given by its ARN. */
   account: string | null;
+  profile: string | null;
   stage: string;
   config: Config;
   /** Null unless the table's keys are hidden. */
@@ -47,7 +48,7 @@ async function attempt<T>({ failures }: Inquiry, source: string, reading: Promis
 }
 
 /** The description and the metrics up to the minute that is still filling: all that the cause needs. */
-export async function firstClues({ session, name, account, config, failures }: Inquiry): Promise<Clues> {
+export async function firstClues({ session, name, account, profile, config, failures }: Inquiry): Promise<Clues> {
   failures.delete(DESCRIPTION);
   const described = await describeTable(session.clients, name).catch((error) => {
     rethrowIfFatal(error);
@@ -69,6 +70,7 @@ export async function firstClues({ session, name, account, config, failures }: I
   const table = { name, region: session.region, account: info?.account ?? null };
   return {
     table,
+    profile,
     info,
     config,
     span,

@@ -1,3 +1,4 @@
+import { withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { count, keyLabel, percent, plural, shellCommand } from '../../shared/base/text.ts';
 import { contributorInsightsCommand, onDemandMaxCommand } from '../../shared/capacity/aws-commands.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
@@ -51,12 +52,13 @@ export function turnOnSteps({ clues, stream }: Report, { index, operation }: Fin
       ...['StreamEnabled=true,StreamViewType=NEW_AND_OLD_IMAGES', ...regionFlag(clues.table)],
     ),
   };
-  return [
+  const steps = [
     status === 'on'
       ? { text: 'Contributor Insights is on, but names no key for this yet. Try again in a few minutes.' }
       : insights,
     ...(operation === 'write' && isDeaf(stream) && stream.why === 'no-stream' ? [streaming] : []),
   ];
+  return withProfile(steps, clues.profile);
 }
 
 export function keyLines(report: Report): Line[] {
@@ -89,13 +91,14 @@ function oldMaximumCommand({ table, info }: Clues, { cause, index, operation = '
 export function remedyOf({ clues, answer }: Report): { doNow?: Step; wayBack?: string; later?: string } {
   const { throttling, heat } = answer;
   const { doNow = [], redesign = [] } = heat ?? throttling ?? {};
-  return {
+  const remedy = {
     doNow: doNow[0],
     wayBack:
       redesign.find((text) => WAY_BACK.test(text))?.replace(WAY_BACK, '') ??
       (throttling ? oldMaximumCommand(clues, throttling) : undefined),
     later: redesign.find((text) => !WAY_BACK.test(text)),
   };
+  return withProfile(remedy, clues.profile);
 }
 
 export const failureTexts = ({ failures }: Pick<Report, 'failures'>): string[] =>

@@ -135,6 +135,20 @@ scene(
   },
 );
 
+scene('with --profile, every printed command names it once', async ({ aws }) => {
+  addOrders(aws, { isStreamed: false, OnDemandThroughput: { MaxWriteRequestUnits: 100 } });
+  const credentials = write('credentials', '[prod]\naws_access_key_id=testing\naws_secret_access_key=testing\n');
+  const commands = [];
+  for (const reason of ['MaxOnDemandThroughput', 'KeyRangeThroughput']) {
+    throttling(aws, { reason }, 3000 + commands.length);
+    const { stdout } = await aws.cli(['why', 'orders', '--profile', 'prod'], {
+      env: { AWS_SHARED_CREDENTIALS_FILE: credentials },
+    });
+    commands.push(...stdout.match(/^ +aws .*/gm));
+  }
+  expect(commands).toEqual(Array(4).fill(expect.stringMatching(/ --region us-east-1 --profile prod$/)));
+});
+
 scene('no stream', async ({ aws, why }) => {
   hotTable(aws, { isStreamed: false });
   expect((await why()).stdout).toMatch(/Key: unknown. The table has no stream.*THROTTLED_KEYS.*StreamEnabled=true/s);
