@@ -2,7 +2,7 @@
 import { withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { knownSwitches } from '../../shared/advice/verdict.ts';
 import { groupBy } from '../../shared/base/lists.ts';
-import { MINUTE_MS, overlaps, type Span } from '../../shared/base/time.ts';
+import { floorTo, MINUTE_MS, overlaps, type Span } from '../../shared/base/time.ts';
 import type { Config, Thresholds } from '../../shared/config/schema.ts';
 import { settingsFor } from '../../shared/config/table-settings.ts';
 import { type Contributors, KEY_CAUSES } from '../../shared/diagnosis/throttle-findings.ts';
@@ -94,9 +94,9 @@ function currentThrottling(clues: Clues, nowMs: number): Finding[] {
     .map((finding) => ({ ...finding, severity: 'info' }));
 }
 
-/** The stream is minutes ahead of CloudWatch, whose silence about those minutes must not count as "no throttles". */
+/** The stream is minutes ahead of CloudWatch. While a table throttles, silence about those minutes is not "no throttles". */
 function currentHeat(clues: Clues, nowMs: number, throttling: Finding | undefined): Finding[] {
-  const metricsSpan = throttling ? { ...clues.span, untilMs: throttling.untilMs } : clues.span;
+  const metricsSpan = { ...clues.span, untilMs: throttling?.untilMs ?? floorTo(nowMs, MINUTE_MS) + MINUTE_MS };
   const isLatest = ({ finding }: HeatFact): boolean => nowMs - finding.untilMs <= LAG_MS;
   // All shards were listened to together, so there is no late one to wait for before comparing them.
   const streamHeat = clues.streamHeat
