@@ -48,7 +48,8 @@ export function incidentBrief(incident: Incident): Line[] {
     ...incidentTotals(incident).map((text) => `  ${text}`),
     ...distinct.slice(0, BRIEF_FINDINGS).flatMap((finding, i) => {
       const doNow = incident.closed || i > 0 ? [] : finding.doNow;
-      return findingLines({ ...finding, doNow, redesign: [] });
+      const redesign = doNow.length > 0 ? finding.redesign.filter((text) => text.startsWith('The way back')) : [];
+      return findingLines({ ...finding, doNow, redesign });
     }),
     ...(more > 0 ? [`  …and ${plural(more, 'more finding')}.`] : []),
   ];

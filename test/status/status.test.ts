@@ -29,7 +29,7 @@ test('a storm fits on one screen with its remedy near the top, and --all has eve
   const status = await watched(names, during(1, 99, 900), 5);
   const lines = linesOf(status);
   expect(lines[0]).toBe('30 open incidents.');
-  expect(lines.slice(0, 15).join('\n')).toMatch(/CRITICAL.*Do now/s);
+  expect(lines.slice(0, 15).join('\n')).toMatch(/CRITICAL.*Do now.*The way back/s);
   expect(lines).toContain('  …and 23 more.');
   expect(lines.length).toBeLessThanOrEqual(40);
   expect(linesOf(status, { showsAll: true }).filter((line) => line === '  Timeline')).toHaveLength(30);
