@@ -13,7 +13,7 @@ import { chartOf, type LineChart } from './chart-data.ts';
 import { decidedAdvice } from './decided.ts';
 import { type Decision, decide } from './decision.ts';
 import { doubtsOf } from './doubts.ts';
-import { daysOf, heldFor, mustWaitFor } from './event/ahead.ts';
+import { aheadOf, daysOf } from './event/ahead.ts';
 import { eventsOf, rulesOf } from './event/event.ts';
 import { undecidedAdvice } from './figures.ts';
 import { findingsOf, reconciled, whileDoubted } from './findings.ts';
@@ -140,8 +140,7 @@ export function adviseTable(
 
   const gap = gapOf(input, lines, unpriced);
   const free = gap ? null : decisionOn(input, config, lines);
-  const decision =
-    free && event && mustWaitFor(event, input, free, rulesOf(config, input.name)) ? heldFor(free, event) : free;
+  const decision = free && event ? aheadOf(event, input, free, rulesOf(config, input.name)) : free;
   const believed = inOwnRegion(decision ? decided(decision) : undecided(gap as Gap), input);
   const doubts = doubtTexts(input, doubtsOf(input, lines));
   const verdict = doubts.length > 0 ? doubted(believed, base, doubts, whileDoubted(input, findings)) : believed;

@@ -186,6 +186,14 @@ describe('the rest of the advice', () => {
     ).toEqual(['switch', 'switch', 'switch']);
   });
 
+  test('mends a line that is short, without cutting one that the event needs', () => {
+    const planUnder = (config) => adviceFor(usage(1000, 100), { info: provisioned(900, 1000), config }).plan[0];
+    expect([planUnder(configOf()), planUnder({})]).toMatchObject([
+      { read: { targetPercent: 90 }, write: { min: 1000 } },
+      { read: { targetPercent: 90 }, write: { min: 112 } },
+    ]);
+  });
+
   test("leaves a past event's days out", () => {
     const minutes = 3 * WEEK_MINUTES;
     const sale = (minute) => (minute >= 15_000 && minute < 15_600 ? 800 : 100);

@@ -1,10 +1,11 @@
 // What an event that is still ahead does to the rest of a table's advice.
 
+import { cents } from '../../base/text.ts';
 import { DAY_MS, floorTo, HOUR_MS, type Span } from '../../base/time.ts';
 import type { PlannedEvent } from '../../config/events.ts';
 import type { Finding } from '../../model/finding.ts';
 import { resourceOf } from '../../model/table.ts';
-import type { Decision } from '../decision.ts';
+import { costOf, type Decision } from '../decision.ts';
 import type { AdviceInput } from '../lines.ts';
 import { unreadyWords } from '../words/event.ts';
 import { type Rules, unpreparedShare } from './breaks.ts';
@@ -27,14 +28,9 @@ export const daysOf = (events: readonly PlannedEvent[], nowMs: number): Span[] =
     }));
 
 /** A change that is made only to save waits, unless the table takes the event unprepared both before it and after it. */
-export function mustWaitFor(
-  event: PlannedEvent,
-  { info, span }: AdviceInput,
-  decision: Decision,
-  rules: Rules,
-): boolean {
-  const { action, costs, verdict, lines } = decision;
-  if (!action || action === 'keep' || costs.hasFault || event.fromMs - span.untilMs > HOLDS_WITHIN_MS) return false;
+function mustWaitFor(event: PlannedEvent, { info, span }: AdviceInput, decision: Decision, rules: Rules): boolean {
+  const { action, verdict, lines } = decision;
+  if (!action || action === 'keep' || event.fromMs - span.untilMs > HOLDS_WITHIN_MS) return false;
   if (event.fromMs <= span.untilMs) return true;
   return lines.some((planned) => {
     const line = eventLine(planned, event, resourceOf(info, planned.index)?.warm[planned.operation] ?? null);
@@ -47,7 +43,7 @@ export function mustWaitFor(
   });
 }
 
-export const heldFor = (decision: Decision, event: PlannedEvent): Decision => ({
+const heldFor = (decision: Decision, event: PlannedEvent): Decision => ({
   ...decision,
   verdict: decision.costs.mode ?? decision.verdict,
   action: 'keep',
@@ -56,6 +52,20 @@ export const heldFor = (decision: Decision, event: PlannedEvent): Decision => ({
   nextUsd: decision.nextUsd + decision.savingUsd,
   savingUsd: 0,
 });
+
+/** A fault cannot wait, but the savings on the other lines can. */
+function faultsOnly(decision: Decision): Decision {
+  const lines = decision.lines.map((line) => (line.fault || !line.current ? line : { ...line, plan: line.current }));
+  const nextUsd = costOf(lines.map(({ plan }) => plan)).usd;
+  return { ...decision, lines, nextUsd, savingUsd: cents(decision.nextUsd + decision.savingUsd - nextUsd) };
+}
+
+/** The decision, less whatever the event would break. */
+export function aheadOf(event: PlannedEvent, input: AdviceInput, decision: Decision, rules: Rules): Decision {
+  if (!mustWaitFor(event, input, decision, rules)) return decision;
+  if (!decision.costs.hasFault) return heldFor(decision, event);
+  return decision.action === 'retune' ? faultsOnly(decision) : decision;
+}
 
 export function unreadyFindings({ name, region, span }: AdviceInput, plan: EventPlan): Finding[] {
   if (plan.isReady) return [];
