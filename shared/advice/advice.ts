@@ -87,6 +87,8 @@ export interface Advice {
   selfCheck?: SelfCheck | null;
   /** What the advice would be without the one event on which it rests. */
   withoutOneOff?: (Pick<Advice, 'verdict' | 'action' | 'savingMonthlyUsd'> & { at: string }) | null;
+  /** A change is due, and waits for an event to pass. */
+  isHeld?: boolean;
   /** For the next event that is ahead of it. */
   event?: EventPlan | null;
   /** Null without a baseline. */

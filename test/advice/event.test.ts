@@ -178,6 +178,7 @@ describe('the rest of the advice', () => {
     expect(under({})).toMatchObject({
       verdict: 'on-demand',
       action: 'keep',
+      isHeld: true,
       change: null,
       reason: expect.stringContaining('would then be: switch to provisioned'),
     });
