@@ -56,8 +56,17 @@ describe('reserved capacity', () => {
     expect(commitments(steady('young', 1000, { days: 1 }), steady('discounted', 1000, { config }))).toEqual({
       reserved: [],
       savingsPlan: null,
-      leftOut: { noVerdict: 1, ownPrices: 1 },
+      leftOut: { noVerdict: 1, ownPrices: 1, awaitingEvent: 0 },
     });
+  });
+
+  test('spare capacity that is kept for an event is not reserved', () => {
+    const events = [{ name: 'sale', tables: 'a', multiple: '8x', at: '2026-11-12T10:00Z', for: '12h' }];
+    const held = member('a', { capacity: [1, 5000], rates: [0, 200], config: { events } });
+    expect([held.advice.action, commitments(held)]).toMatchObject([
+      'keep',
+      { reserved: [], leftOut: { awaitingEvent: 1 } },
+    ]);
   });
 });
 

@@ -129,6 +129,10 @@ export function commitmentSections({ reserved, savingsPlan, leftOut }: Commitmen
       ...when(hasAccounts, 'The accounts are assumed to have one payer, and to share discounts.'),
       ...when(leftOut.noVerdict > 0, `Nothing is counted for ${plural(leftOut.noVerdict, 'table')} without a verdict.`),
       ...when(
+        leftOut.awaitingEvent > 0,
+        `Nothing is counted for ${plural(leftOut.awaitingEvent, 'table')} whose settings may change after an event.`,
+      ),
+      ...when(
         leftOut.ownPrices > 0,
         `Nothing is counted for ${plural(leftOut.ownPrices, 'table')} on your own prices, which may be discounted already.`,
       ),
