@@ -4,6 +4,7 @@ import type { Config } from '../../shared/config/schema.ts';
 import { emptyRecording, type Recording } from '../../shared/replay/recording.ts';
 import { type ReplayMetrics, type ReplayResult, replay } from '../../shared/replay/replay.ts';
 import { replayJson } from '../../shared/replay/views.ts';
+import { toldApart } from '../fleet/replay.ts';
 import { writeReport } from '../html/page.ts';
 import { replayView } from '../html/views.ts';
 import {
@@ -63,9 +64,10 @@ async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   // Before the reading, so that a missing destination does not cost a long wait.
   const send = flags.send ? (await import('./send.ts')).replaySender(flags, config) : undefined;
   const result = await replayFiles(paths, flags, config);
-  if (flags.json) printJson(replayJson(result));
-  else print(replayText(result));
-  if (flags.html) writeReport(flags.html, { replay: replayView(result) });
+  const shown = toldApart(result, true);
+  if (flags.json) printJson(replayJson(toldApart(result, false)));
+  else print(replayText(shown));
+  if (flags.html) writeReport(flags.html, { replay: replayView(shown) });
   await send?.(result.alerts);
   applyFailOn(flags.failOn, result.findings, result.gaps.at(0));
 }

@@ -1,6 +1,7 @@
 // Runs a recording through the production detector and incident lifecycle.
 
-import { compareText, getOrAdd } from '../base/lists.ts';
+import { InputError } from '../base/errors.ts';
+import { compareText, getOrAdd, unique } from '../base/lists.ts';
 import { count, keyLabel } from '../base/text.ts';
 import { cover, floorTo, type Span, shortTime } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
@@ -132,7 +133,10 @@ function replayMetrics(
   { name, region, metrics, scaling = null, info: scanned }: ReplayMetrics,
   { options }: Recording,
 ): ReplayedTable {
-  const info = options.descriptions.find((description) => description.name === name) ?? scanned ?? null;
+  const info =
+    options.descriptions.find((one) => isSameTable(one, scanned ?? { name, region: null, account: null })) ??
+    scanned ??
+    null;
   const ref = { name, region: region ?? info?.region ?? null, account: info?.account ?? null };
   const driven = driveIncidents(
     { ref, info, scaling, metrics, heat: new Map(), watched: dataSpan(metrics) },
@@ -153,20 +157,25 @@ function replayMetrics(
   };
 }
 
+/** Only a saved scan says whose its metrics are, and a redacted recording hides whose it is. */
+const belongs = (named: ReplayMetrics, { ref, isRedacted }: RecordedTable): boolean =>
+  isSameTable({ ...named, account: isRedacted ? null : (named.info?.account ?? null) }, ref);
+
+function metricsOf(table: RecordedTable, metrics: readonly ReplayMetrics[]): ReplayMetrics | undefined {
+  const matching = metrics.filter((named) => belongs(named, table));
+  const accounts = unique(matching.flatMap(({ info }) => info?.account ?? []));
+  if (accounts.length > 1)
+    throw new InputError(
+      `--metrics has ${table.ref.name} in the accounts ${accounts.join(' and ')}, and the recording does not say whose it is. Give only that account's file.`,
+    );
+  return matching[0];
+}
+
 export function replay(recording: Recording, metrics: readonly ReplayMetrics[] = []): ReplayResult {
   const { config } = recording.options;
-  const belongs = (named: NamedMetrics, { ref }: RecordedTable): boolean =>
-    isSameTable({ ...named, account: null }, ref);
   const recorded = recording.tables.map(spanOf).reduce(cover, null);
   const tables = [
-    ...recording.tables.map((table) =>
-      replayTable(
-        table,
-        metrics.find((named) => belongs(named, table)),
-        recorded,
-        config,
-      ),
-    ),
+    ...recording.tables.map((table) => replayTable(table, metricsOf(table, metrics), recorded, config)),
     ...metrics
       .filter((named) => !recording.tables.some((table) => belongs(named, table)))
       .map((named) => replayMetrics(named, recording)),

@@ -1,0 +1,40 @@
+// Tells apart the tables of a replay that share a name.
+import { labeller } from '../../shared/advice/fleet/member.ts';
+import { withProfile } from '../../shared/advice/fleet/profiles.ts';
+import { groupBy } from '../../shared/base/lists.ts';
+import { type Finding, subjectOf } from '../../shared/model/finding.ts';
+import type { TableRef } from '../../shared/model/table.ts';
+import type { Alert } from '../../shared/monitor/incident.ts';
+import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';
+
+const placed = (ref: TableRef) => ({ ...ref, accountName: null, region: ref.region ?? 'unknown Region' });
+
+/** Their commands name their account. With `isForDisplay`, so do their names. */
+export function toldApart(result: ReplayResult, isForDisplay: boolean): ReplayResult {
+  const byName = groupBy(result.tables, ({ ref }) => ref.name);
+  const [findings, alerts] = [new Map<Finding, Finding>(), new Map<Alert, Alert>()];
+  const apart = (table: ReplayedTable): ReplayedTable => {
+    const namesakes = (byName.get(table.ref.name) ?? []).map(({ ref }) => placed(ref));
+    if (namesakes.length === 1) return table;
+    const { account } = table.ref;
+    const profile = namesakes.some((other) => other.account !== account) ? account : null;
+    const name = isForDisplay ? labeller(namesakes)(placed(table.ref)) : table.ref.name;
+    const ref = { ...table.ref, name };
+    const timelines = new Map(table.timelines);
+    const own = table.findings.map((finding) => {
+      const shown = { ...withProfile(finding, profile), table: name };
+      const timeline = timelines.get(subjectOf(finding));
+      if (timeline) timelines.set(subjectOf(shown), timeline);
+      findings.set(finding, shown);
+      return shown;
+    });
+    for (const alert of table.alerts) alerts.set(alert, { ...withProfile(alert, profile), table: ref });
+    return { ...table, ref, findings: own, timelines };
+  };
+  return {
+    ...result,
+    tables: result.tables.map(apart),
+    findings: result.findings.map((finding) => findings.get(finding) ?? finding),
+    alerts: result.alerts.map((alert) => alerts.get(alert) ?? alert),
+  };
+}
