@@ -14,6 +14,7 @@ import {
   SECRET,
   SUMMARIES,
   SURVEY_RUN,
+  USAGE,
   WATCH_RUN,
   WATCHED,
 } from '../shared/store/collections.ts';
@@ -45,10 +46,11 @@ const onState = (actions: string[], collections: Pick<Collection<unknown>, 'name
   );
 
 const EVERY_TABLE = localArn('dynamodb', 'table/*');
-const readMetrics = allow(['cloudwatch:GetMetricData'], ['*']);
 const consume = (queue: string): object[] =>
   allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], [arnOf(queue)]);
 const reportFailure = allow(['sqs:SendMessage'], [arnOf('FailureQueue')]);
+/** Whoever reads metrics keeps count of them. */
+const readMetrics = [...allow(['cloudwatch:GetMetricData'], ['*']), ...onState(['GetItem', 'PutItem'], [USAGE])];
 const listMappings = allow(['lambda:ListEventSourceMappings'], ['*']);
 const keepConfig = onState(['PutItem'], [GOOD_CONFIG]);
 const readConfig = ({ stage }: StackPlan): object[] => [
@@ -112,7 +114,7 @@ const watchStatements = (plan: StackPlan): Value[] => [
 
 const surveyStatements = (): object[] => [
   ...readMetrics,
-  ...allow(['dynamodb:ListTables'], ['*']),
+  ...allow(['dynamodb:ListTables', 'cloudwatch:ListMetrics'], ['*']),
   ...allow(['dynamodb:DescribeTable', 'dynamodb:ListTagsOfResource'], [EVERY_TABLE]),
   ...allow(
     ['ScalableTargets', 'ScalingPolicies', 'ScheduledActions'].map((what) => `application-autoscaling:Describe${what}`),
@@ -120,8 +122,8 @@ const surveyStatements = (): object[] => [
   ),
   ...listMappings,
   ...keepConfig,
-  ...onState(['Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN]),
-  ...onState(['Query'], [OUTLOOK]),
+  ...onState(['GetItem', 'Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN]),
+  ...onState(['Query'], [OUTLOOK, USAGE, SUMMARIES]),
   ...onState(['DeleteItem'], [ADVICE]),
   ...allow(['sqs:SendMessage'], [arnOf('AdviceQueue')]),
   ...reportFailure,

@@ -7,7 +7,7 @@ import { plural, usd } from '../../shared/base/text.ts';
 import { DEFAULT_THRESHOLDS, parseConfig } from '../../shared/config/schema.ts';
 import { discoverTables } from '../../shared/jobs/discover.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { estimateRunningCost, usesInsights } from '../../shared/monitor/running-cost.ts';
+import { defaultBudgetUsd, estimateRunningCost } from '../../shared/monitor/running-cost.ts';
 import { openSession, type Session } from '../aws/session.ts';
 import { readersOf } from '../aws/stream-readers.ts';
 import type { AwsFlags } from '../options.ts';
@@ -45,7 +45,7 @@ async function streamLine({ clients }: Session, info: TableInfo): Promise<string
   return `  # - ${JSON.stringify(info.name)} # ${facts.join(', ')}`;
 }
 
-const configText = (region: string, summary: string, streams: string[]): string => `# ${summary}
+const configText = (region: string, summary: string, streams: string[], budgetUsd: number): string => `# ${summary}
 # Every key is optional; docs/configuration.md describes them all.
 region: ${region}
 
@@ -69,6 +69,9 @@ thresholds:
 
 # Set this if keys hold personal data: messages then show a hash in their place. A guessable key can be matched to it.
 redactKeys: false
+
+# The most that tablewise may cost a month. It reads less often rather than go over. The default grows with the fleet.
+# budget: ${budgetUsd}
 
 silences:
   # - { tables: ["etl-*"], daily: "02:00-03:30", timeZone: UTC }
@@ -96,18 +99,15 @@ export async function run(flags: InitFlags): Promise<void> {
   const resources = sum(infos.map((info) => info.resources.length));
   const { monthlyUsd, parts } = costOf(resources, 0);
   const summary = `${plural(infos.length, 'table')} and ${plural(resources - infos.length, 'GSI')} in ${session.region}: an estimated ${usd(monthlyUsd)} a month to watch, without streams.`;
-  writeWhole(out, configText(session.region, summary, streams));
+  const budgetUsd = defaultBudgetUsd({ resources, shards: 0, polling: 'auto' });
+  writeWhole(out, configText(session.region, summary, streams, budgetUsd));
   print([
     `Wrote ${out}. ${summary}`,
     `  That is ${Object.entries(parts)
       .filter(([, amount]) => amount > 0)
       .map(([name, amount]) => `${usd(amount)} for ${name}`)
       .join(', ')}, at us-east-1 prices without free tiers.`,
-    ...(usesInsights('auto', resources)
-      ? [
-          '  It assumes that Metrics Insights bills only metrics with recent data, which AWS does not state. Check the bill after two days.',
-        ]
-      : []),
+    `  Tables that throttle or come near a limit cost more. The default budget holds the total to ${usd(budgetUsd)}.`,
     `  ${plural(streams.length, 'stream')} can be added: each is listed in the file, with its cost.`,
     'Next: "tablewise doctor", then "npm run deploy".',
   ]);

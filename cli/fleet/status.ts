@@ -103,6 +103,7 @@ export function mergedStatus({ stacks, unread }: FleetStatus): Status {
     hasMatch: stacks.some(({ status }) => status.hasMatch),
     watchRun: null,
     surveyAtMs: null,
+    spending: null,
     isRunning: unread.length === 0 && stacks.every(({ status }) => status.isRunning),
     problems: each(({ problems, watchRun }, _, where) =>
       [...problems, ...(watchRun?.gaps.map(gapText) ?? [])].map((text) => `${where}: ${text}`),

@@ -1,5 +1,6 @@
 import { isoTime, isoTimeOrNull } from '../../shared/base/time.ts';
 import { gapJson } from '../../shared/destinations/notices/monitor.ts';
+import { spendingJson } from '../../shared/destinations/notices/spending.ts';
 import { findingJson } from '../../shared/model/finding.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
 import { totalsOf } from '../../shared/monitor/story.ts';
@@ -25,6 +26,7 @@ export const statusJson = (status: Status) => ({
   lastSurveyAt: isoTimeOrNull(status.surveyAtMs),
   isRunning: status.isRunning,
   problems: status.problems,
+  runningCost: status.spending && spendingJson(status.spending),
   unjudged: status.watchRun?.gaps.map(gapJson) ?? [],
   openIncidents: status.open.map(incidentJson),
   pastIncidents: status.past.map(incidentJson),

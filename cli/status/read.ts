@@ -4,6 +4,7 @@ import { unique } from '../../shared/base/lists.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { matchesAny, settingsFor } from '../../shared/config/table-settings.ts';
 import { type Finding, isAlerting, worstFirst } from '../../shared/model/finding.ts';
+import type { Spending } from '../../shared/monitor/budget.ts';
 import type { WatchRun } from '../../shared/monitor/fleet.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
 import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
@@ -30,6 +31,7 @@ export interface Status {
   watchRun: WatchRun | null;
   isRunning: boolean;
   surveyAtMs: number | null;
+  spending: Spending | null;
   problems: string[];
   open: Incident[];
   past: Incident[];
@@ -76,6 +78,7 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     watchRun,
     isRunning: !!watchRun && nowMs - watchRun.atMs <= WATCH_STALE_MS,
     surveyAtMs: surveys.bodies[0]?.atMs ?? null,
+    spending: surveys.bodies[0]?.spending ?? null,
     problems: unique([
       ...(watchRun?.problems ?? []),
       ...found.flatMap(({ unreadable }) => unreadable).map((item) => unreadableText(state, item)),

@@ -2,6 +2,7 @@ import { fleetHeadline, verdictText } from '../../shared/advice/wording.ts';
 import { count, duration, plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { gapText } from '../../shared/destinations/notices/monitor.ts';
+import { costText, countedText, slowedLines } from '../../shared/destinations/notices/spending.ts';
 import type { Severity } from '../../shared/model/finding.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
 import { adviceLines, rankingLines } from '../terminal/advice-text.ts';
@@ -64,6 +65,12 @@ function adviceSection({ advice, open }: Status, detail: StatusDetail): Line[] {
   return [`  ${fleetHeadline(advice)}`, ...(isRanked ? capped(rankingLines(changes), detail, 2 * LISTED) : [])];
 }
 
+/** For one table, only what makes its alerts later. */
+function spendingLines({ spending }: Status, { isFocused }: StatusDetail): string[] {
+  if (!spending || (isFocused && spending.pace.sweepMinutes === 1)) return [];
+  return [costText(spending), countedText(spending), ...slowedLines(spending)];
+}
+
 function hints({ open }: Status, { isFocused, showsAll }: StatusDetail): string[] {
   if (showsAll) return [];
   const more = isFocused
@@ -93,6 +100,7 @@ export function statusSections(status: Status, detail: StatusDetail, afterIncide
     ),
     ...section('Silences', silences.length > 0 ? capped(columns(['Table', 'Until', 'Comment'], silences), detail) : []),
     ...section('Latest advice', adviceSection(status, detail)),
+    ...section('What tablewise itself costs', bullets(spendingLines(status, detail))),
     ...section('Notes', [...few([...(watchRun?.notes ?? []), ...observations]), ...bullets(hints(status, detail))]),
   ];
 }

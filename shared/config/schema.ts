@@ -134,6 +134,18 @@ const alerts = optionalSection({
   }
 });
 
+const dollars = z.preprocess(
+  (amount) =>
+    typeof amount === 'string' && /^\$?\d+(\.\d+)?$/.test(amount) ? Number(amount.replace('$', '')) : amount,
+  positive,
+);
+const budget = z
+  .preprocess(
+    (entry) => (typeof entry === 'object' ? entry : { monthlyUsd: entry }),
+    section({ monthlyUsd: dollars.optional(), assume: z.enum(['worst', 'likely']).default('worst') }),
+  )
+  .prefault({});
+
 export const LOG_RETENTION_DAYS = [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365];
 
 const configSchema = section({
@@ -157,6 +169,7 @@ const configSchema = section({
   advice,
   events,
   prices,
+  budget,
   polling: z.enum(['auto', 'direct', 'insights']).default('auto'),
   logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(14),
   permissionsBoundary: matching(/^arn:[\w-]+:iam::\w+:policy\/[\w+=,.@/-]+$/, "write the policy's ARN").optional(),

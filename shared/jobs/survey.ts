@@ -1,161 +1,31 @@
 // Hourly: discovers tables, notes mode switches, checks for mismatches and queues the daily advice.
 
 import pMap from 'p-map';
-import { announcedIn, type Outlook, setupOf } from '../advice/follow-up/stack.ts';
-import { knownSwitches } from '../advice/verdict.ts';
-import { readSeries } from '../aws/cloudwatch.ts';
 import { type Attached, attachedStreams } from '../aws/mappings.ts';
+import { metered, newMeter } from '../aws/meter.ts';
 import { queueTables } from '../aws/queue.ts';
 import { describeScaling } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
 import { groupBy } from '../base/lists.ts';
-import { DAY_MS, floorTo, MINUTE_MS, type Span } from '../base/time.ts';
-import { throttlesOf } from '../capacity/throttles.ts';
-import { settingsFor } from '../config/table-settings.ts';
+import { DAY_MS, floorTo, MINUTE_MS } from '../base/time.ts';
 import { parseScaling } from '../descriptions/scaling.ts';
-import { streamFindings, unknownFinding } from '../diagnosis/blind-spots.ts';
-import { findMismatches } from '../diagnosis/mismatches.ts';
-import { type ModeSwitch, SWITCH_WINDOW_MS } from '../formulas/switch-rule.ts';
-import { OPERATIONS } from '../formulas/units.ts';
-import { type Finding, type FindingKind, worstPerSubject } from '../model/finding.ts';
-import { consumedMetric, type TableMetrics, throttleMetric } from '../model/metrics.ts';
-import type { ScalingTarget } from '../model/scaling.ts';
-import type { TableInfo } from '../model/table.ts';
-import { blankEntry, type InventoryEntry, SURVEY_SPAN_MS, type SurveyRun } from '../monitor/fleet.ts';
+import { type InventoryEntry, SURVEY_SPAN_MS, type SurveyRun } from '../monitor/fleet.ts';
+import { METRICS_PER } from '../monitor/running-cost.ts';
+import {
+  cameClose,
+  entryOf,
+  type Gathered,
+  isOutdated,
+  scalingOf,
+  throttledLines,
+  unknownEntry,
+} from '../monitor/survey-entry.ts';
+import { hasNewLimits, JITTER_MS, spanToRead, turnAfter } from '../monitor/survey-turns.ts';
 import { ADVICE, INVENTORY, LATEST, OUTLOOK, SURVEY_RUN } from '../store/collections.ts';
-import { list, put, remove } from '../store/state-table.ts';
+import { find, list, put, remove } from '../store/state-table.ts';
 import { discoverTables, streamedTableName } from './discover.ts';
-import type { Job } from './stack.ts';
-
-type SurveyJob = Job<'cloudWatch' | 'scaling' | 'lambda' | 'sqs'>;
-
-// The 15 minutes of a sustained load, and three that may still be filling.
-const LATEST_MS = 18 * MINUTE_MS;
-// Half an hour short of a day, so that the hourly schedule's jitter cannot push advice back by a run.
-const ADVICE_EVERY_MS = DAY_MS - 30 * MINUTE_MS;
-
-/** AWS does not record when a table went back to provisioned. The moment it is noticed is the cautious stand-in. */
-function switchesOf(info: TableInfo, previous: InventoryEntry | undefined, nowMs: number): ModeSwitch[] {
-  const before = previous?.info;
-  const wentOnDemand = !!before && before.lastToOnDemandMs !== info.lastToOnDemandMs;
-  const wentBack = info.mode === 'provisioned' && (before?.mode === 'on-demand' || wentOnDemand);
-  const noticed: ModeSwitch[] = wentBack ? [{ atMs: nowMs, to: 'provisioned' }] : [];
-  return knownSwitches(info, [...(previous?.switches ?? []), ...noticed]).filter(
-    ({ atMs }) => atMs > nowMs - 2 * SWITCH_WINDOW_MS,
-  );
-}
-
-const blindTo = (name: string, reason: string, previous: InventoryEntry | undefined, span: Span): Finding =>
-  unknownFinding(name, reason, !!previous?.findings.some(({ kind }) => kind === 'metrics-unknown'), span);
-
-interface Gathered {
-  span: Span;
-  metrics: Map<string, TableMetrics>;
-  scaling: Map<string, ScalingTarget[]> | null;
-  attached: Attached | null;
-  outlooks: Map<string, Outlook> | null;
-}
-
-/**
- * Only a limit that is near right now alerts. Too little capacity is left to watch, which announces the
- * throttling and its end on time; and the hour's traffic may have run under other settings than today's.
- */
-function mismatchesOf(
-  job: SurveyJob,
-  entry: Pick<InventoryEntry, 'scaling' | 'switches'> & { info: TableInfo },
-  metrics: TableMetrics,
-  span: Span,
-): Finding[] {
-  const { config, nowMs } = job;
-  const { switchRule, tableQuota } = config.advice;
-  const { thresholds } = settingsFor(config, entry.info.name);
-  const context = { ...entry, table: entry.info, switchRule, nowMs, metrics, thresholds, tableQuota, prices: null };
-  const isScheduled = entry.scaling?.some((target) => target.isScheduled);
-  const latest = isScheduled ? [] : findMismatches({ ...context, span: { ...span, fromMs: span.untilMs - LATEST_MS } });
-  return [
-    ...findMismatches({ ...context, span }).map((finding): Finding => ({ ...finding, severity: 'info' })),
-    ...latest.filter(({ kind }) => kind === 'near-limit'),
-  ];
-}
-
-function entryOf(
-  job: SurveyJob,
-  info: TableInfo,
-  earlier: InventoryEntry | undefined,
-  gathered: Gathered,
-): InventoryEntry {
-  const { nowMs } = job;
-  const { name } = info;
-  const { span } = gathered;
-  // A table that was recreated starts its evidence again.
-  const previous = earlier?.info && earlier.info.id !== info.id ? undefined : earlier;
-  const metrics = gathered.metrics.get(name) ?? [];
-  const scaling = gathered.scaling ? (gathered.scaling.get(name) ?? []) : (previous?.scaling ?? null);
-  const switches = switchesOf(info, previous, nowMs);
-  const failure = metrics.find((series) => series.failure)?.failure;
-  const mapping = gathered.attached?.byTable.get(name);
-  // What could not be looked at this time is not known to have ended.
-  const carried = (kind: FindingKind): Finding[] => previous?.findings.filter((finding) => finding.kind === kind) ?? [];
-  const ofStream = mapping ? streamFindings(info, mapping.arn, mapping, span) : [];
-  const findings = worstPerSubject([
-    ...mismatchesOf(job, { info, scaling, switches }, metrics, span),
-    ...(failure ? [...carried('near-limit'), blindTo(name, failure, previous, span)] : []),
-    ...(gathered.attached ? [] : carried('stream-blind')),
-    ...ofStream,
-    ...(gathered.outlooks
-      ? announcedIn(gathered.outlooks.get(name), span)
-      : [...carried('event-unready'), ...carried('change-regressed')]),
-  ]);
-  return {
-    name,
-    info,
-    scaling,
-    switches,
-    findings,
-    adviceQueuedAtMs: previous?.adviceQueuedAtMs ?? 0,
-  };
-}
-
-async function gather(
-  job: SurveyJob,
-  tables: TableInfo[],
-  attempt: <T>(what: string, action: Promise<T>) => Promise<T | null>,
-): Promise<Omit<Gathered, 'attached'>> {
-  const untilMs = floorTo(job.nowMs, MINUTE_MS);
-  const span = { fromMs: untilMs - SURVEY_SPAN_MS, untilMs };
-  const metricNames = OPERATIONS.flatMap((operation) => [consumedMetric(operation), throttleMetric(operation)]);
-  const queries = tables.flatMap(({ name, resources }) =>
-    resources.flatMap(({ index }) => metricNames.map((metric) => ({ table: name, index, metric }))),
-  );
-  const [metrics, scaling] = await Promise.all([
-    readSeries(job.clients.cloudWatch, queries, span),
-    attempt('Auto scaling could not be read', describeScaling(job.clients)),
-  ]);
-  const targets =
-    scaling && groupBy(parseScaling([{ source: 'Application Auto Scaling', reply: scaling }]), ({ table }) => table);
-  const stored = await attempt('The latest advice could not be read', list(job.state, OUTLOOK));
-  const outlooks = stored && new Map(stored.bodies.map((outlook) => [outlook.name, outlook]));
-  return { span, metrics, scaling: targets, outlooks };
-}
-
-function throttledLines(
-  { config }: SurveyJob,
-  tables: TableInfo[],
-  { metrics, span }: Gathered,
-): SurveyRun['throttled'] {
-  return tables.flatMap(({ name, resources }) => {
-    const atLeast = settingsFor(config, name).thresholds.warningThrottlesPerMinute;
-    return resources.flatMap(({ index }) =>
-      OPERATIONS.flatMap((operation) => {
-        const minute =
-          throttlesOf(metrics.get(name) ?? [], index, operation, span)?.events.findLastIndex(
-            (events) => events >= atLeast,
-          ) ?? -1;
-        return minute < 0 ? [] : [{ table: name, index, operation, atMs: span.fromMs + minute * MINUTE_MS }];
-      }),
-    );
-  });
-}
+import { type Attempt, readDueTables, resourcesIn, type SurveyJob } from './survey-reading.ts';
+import { addUsage } from './usage.ts';
 
 function attachmentProblems({ config }: SurveyJob, { byTable, strangers }: Attached, all: InventoryEntry[]): string[] {
   const infos = new Map(all.map(({ name, info }) => [name, info]));
@@ -171,78 +41,107 @@ function attachmentProblems({ config }: SurveyJob, { byTable, strangers }: Attac
   ];
 }
 
-export async function survey(job: SurveyJob): Promise<SurveyRun> {
-  const { state, nowMs } = job;
+/** A table that could not be read has no turn on record, so the next survey reads it. */
+function turnsAfter(entries: InventoryEntry[], gathered: Gathered, last: SurveyRun | undefined): SurveyRun['turns'] {
+  const { metrics, nowMs } = gathered;
+  const turns = new Map(last?.turns.map((turn) => [turn.name, turn]));
+  return entries.flatMap(({ name, info, scaling, switches, findings }) => {
+    const turn = turns.get(name);
+    if (!info || findings.some(({ kind }) => kind === 'metrics-unknown')) return [];
+    if (!metrics.has(name)) return turn ?? [];
+    const isNear = cameClose({ info, scaling, switches }, gathered, spanToRead(turn, nowMs));
+    return { name, ...turnAfter(turn, isNear, nowMs) };
+  });
+}
+
+/** Returns the entries that the queue accepted. */
+async function queueAdvice(job: SurveyJob, due: InventoryEntry[], attempt: Attempt): Promise<InventoryEntry[]> {
+  const names = due.map(({ name }) => name);
+  const queued = new Set(
+    await attempt('Advice could not be queued', queueTables(job.clients, job.adviceQueueUrl, names)),
+  );
+  return due.filter(({ name }) => queued.has(name));
+}
+
+export async function survey(given: SurveyJob): Promise<SurveyRun> {
+  const meter = newMeter();
+  const job = { ...given, clients: { ...given.clients, cloudWatch: metered(given.clients.cloudWatch, meter) } };
+  const { state, config, nowMs } = job;
   const problems: string[] = [];
-  const attempt = <T>(what: string, action: Promise<T>): Promise<T | null> =>
+  const attempt: Attempt = (what, action) =>
     action.catch((error) => {
       problems.push(`${what}: ${messageOf(error)}`);
       return null;
     });
-  const [{ bodies: stored, unreadable }, attached] = await Promise.all([
+  const [{ bodies: stored, unreadable }, runs, attached, reply, advised] = await Promise.all([
     list(state, INVENTORY),
+    find(state, SURVEY_RUN, LATEST),
     attempt('The stream mappings could not be read', attachedStreams(job.clients, job.streamFunction)),
+    attempt('Auto scaling could not be read', describeScaling(job.clients)),
+    attempt('The latest advice could not be read', list(state, OUTLOOK)),
   ]);
+  const [last] = runs.bodies;
   const previous = new Map(stored.map((entry) => [entry.name, entry]));
+  const streams = attached?.byTable ?? null;
   // Without the mappings, any table with a stream may be here only because that is attached.
-  const streamed = attached?.byTable.keys() ?? stored.filter(({ info }) => info?.stream).map(({ name }) => name);
-  const { tables, failures } = await discoverTables(job.clients, job.config, undefined, streamed);
+  const streamed = streams?.keys() ?? stored.filter(({ info }) => info?.stream).map(({ name }) => name);
+  const { tables, failures } = await discoverTables(job.clients, config, undefined, streamed);
   const infos = tables.map(({ info }) => info);
-  const gathered = { ...(await gather(job, infos, attempt)), attached };
+  const scaling = reply && groupBy(parseScaling([{ source: 'Application Auto Scaling', reply }]), ({ table }) => table);
+
+  const changed = infos.filter((info) => {
+    const before = previous.get(info.name);
+    return hasNewLimits({ info, scaling: scalingOf(info.name, before, { scaling }) }, before);
+  });
+  const surveyed = {
+    tables: infos,
+    streamArns: Array.from(streams?.values() ?? [], ({ arn }) => arn),
+    changed: new Set(changed.map(({ name }) => name)),
+  };
+  const { spending, metrics } = await readDueTables(job, surveyed, last, attempt);
+  const untilMs = floorTo(nowMs, MINUTE_MS);
+  const span = { fromMs: untilMs - SURVEY_SPAN_MS, untilMs };
+  const outlooks = advised && new Map(advised.bodies.map((outlook) => [outlook.name, outlook]));
+  const gathered = { config, nowMs, span, metrics, scaling, streams, outlooks };
   const entries = [
-    ...infos.map((info) => entryOf(job, info, previous.get(info.name), gathered)),
-    ...failures.map(({ name, reason }): InventoryEntry => {
-      const others = previous.get(name)?.findings.filter(({ kind }) => kind !== 'metrics-unknown') ?? [];
-      const known = previous.get(name) ?? blankEntry(name);
-      return { ...known, findings: [...others, blindTo(name, reason, previous.get(name), gathered.span)] };
-    }),
+    ...infos.map((info) => entryOf(info, previous.get(info.name), gathered)),
+    ...failures.map(({ name, reason }) => unknownEntry(name, reason, previous.get(name), span)),
   ];
-  const save = (entry: InventoryEntry): Promise<unknown> =>
-    attempt(`${entry.name} could not be stored`, put(state, INVENTORY, entry.name, entry, nowMs));
-  const names = new Set(entries.map(({ name }) => name));
+
+  const unsaved = new Set<string>();
+  const save = async (entry: InventoryEntry): Promise<void> => {
+    const saving = put(state, INVENTORY, entry.name, entry, nowMs);
+    if ((await attempt(`${entry.name} could not be stored`, saving)) === null) unsaved.add(entry.name);
+  };
   const forget = async (name: string): Promise<void> => {
     await remove(state, ADVICE, name);
     await remove(state, INVENTORY, name);
   };
-  await pMap(
-    entries.filter((entry) => JSON.stringify(entry) !== JSON.stringify(previous.get(entry.name))),
-    save,
-    { concurrency: 10 },
-  );
-  await pMap(
-    [...previous.keys(), ...unreadable.map(({ id }) => id)].filter((name) => !names.has(name)),
-    forget,
-    { concurrency: 10 },
-  );
+  const names = new Set(entries.map(({ name }) => name));
+  const gone = [...previous.keys(), ...unreadable.map(({ id }) => id)].filter((name) => !names.has(name));
+  const altered = entries.filter((entry) => JSON.stringify(entry) !== JSON.stringify(previous.get(entry.name)));
+  await pMap(altered, save, { concurrency: 10 });
+  await pMap(gone, forget, { concurrency: 10 });
 
   // After the saving, since the advise function reads the inventory.
-  const due = entries.filter(({ name, info, scaling, adviceQueuedAtMs }) => {
-    const advisedFor = gathered.outlooks?.get(name)?.setup;
-    const isOutdated = info && advisedFor && advisedFor !== setupOf(info, scaling, job.config);
-    return info && (isOutdated || nowMs - adviceQueuedAtMs >= ADVICE_EVERY_MS);
-  });
-  const queued = new Set(
-    await attempt(
-      'Advice could not be queued',
-      queueTables(
-        job.clients,
-        job.adviceQueueUrl,
-        due.map(({ name }) => name),
-      ),
-    ),
-  );
-  await pMap(
-    due.filter(({ name }) => queued.has(name)),
-    (entry) => save({ ...entry, adviceQueuedAtMs: nowMs }),
-    { concurrency: 10 },
-  );
+  const isStale = ({ adviceQueuedAtMs }: InventoryEntry): boolean =>
+    nowMs - adviceQueuedAtMs >= spending.pace.adviceDays * DAY_MS - JITTER_MS;
+  const due = entries.filter((entry) => entry.info && (isStale(entry) || isOutdated(entry, gathered)));
+  const queued = await queueAdvice(job, due, attempt);
+  await pMap(queued, (entry) => save({ ...entry, adviceQueuedAtMs: nowMs }), { concurrency: 10 });
 
+  const paced =
+    [...metrics.values()].flat().length +
+    METRICS_PER.advice * resourcesIn(queued.filter(isStale).flatMap(({ info }) => info ?? []));
+  await addUsage(job, 'survey', { metrics: meter.metrics, paced });
   if (attached) problems.push(...attachmentProblems(job, attached, entries));
   const run = {
     atMs: nowMs,
     tables: entries.length,
-    throttled: throttledLines(job, infos, gathered).slice(0, 1000),
+    throttled: infos.flatMap((info) => throttledLines(info, gathered)).slice(0, 1000),
     problems: problems.slice(0, 20),
+    turns: turnsAfter(entries, gathered, last).filter(({ name }) => !unsaved.has(name)),
+    spending,
   };
   await put(state, SURVEY_RUN, LATEST, run, nowMs);
   return run;

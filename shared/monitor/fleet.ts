@@ -7,6 +7,7 @@ import type { Operation } from '../formulas/units.ts';
 import type { Finding } from '../model/finding.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
+import type { Spending } from './budget.ts';
 import type { FleetGap } from './gaps.ts';
 import { CATCH_UP_MS } from './limits.ts';
 import type { Mute } from './silences.ts';
@@ -42,12 +43,21 @@ export interface ThrottleLine {
 /** An hour, and enough more for late points and for a 15-minute peak that straddles two runs. */
 export const SURVEY_SPAN_MS = 80 * MINUTE_MS;
 
+/** When the survey last read a table's metrics. */
+export interface SurveyTurn {
+  readAtMs: number;
+  /** Until then it is read more often, since it came near a limit. */
+  closeUntilMs: number;
+}
+
 export interface SurveyRun {
   atMs: number;
   tables: number;
   /** The latest minute of each line that throttled, for watch to check its own queries against. */
   throttled: (ThrottleLine & { atMs: number })[];
   problems: string[];
+  turns: (SurveyTurn & { name: string })[];
+  spending: Spending | null;
 }
 
 /** What watch knows of its Metrics Insights queries. */
@@ -68,6 +78,10 @@ export interface WatchRun {
   tables: number;
   progress: Progress;
   insights: InsightsHealth | null;
+  /** The last look for throttles on every table, and why it may have missed some. */
+  sweep: { atMs: number; doubt: string | null };
+  /** The destinations that have been told how often that is done. */
+  paceNews: { sweepMinutes: number; sentTo: string[] } | null;
   /** The silences as last read, for a run that cannot read them. */
   mutes: Mute[];
   /** The destinations that have had the latest digest. */
@@ -90,6 +104,8 @@ export const runBefore = (atMs: number, firstAtMs: number): WatchRun => ({
   tables: 0,
   progress: [{ untilMs: atMs, tables: [EVERY_TABLE] }],
   insights: null,
+  sweep: { atMs: 0, doubt: null },
+  paceNews: null,
   mutes: [],
   digest: null,
   gaps: [],

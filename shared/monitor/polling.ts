@@ -32,9 +32,22 @@ export interface Question {
   checksStream: boolean;
 }
 
-/** Includes the minute that is still filling, and reaches over a few missed runs. */
-export const recentSpan = (nowMs: number): Span => ({
-  fromMs: floorTo(nowMs, MINUTE_MS) - LOOKBACK_MS - ROTATION * MINUTE_MS,
+/** The look for throttles on every table. It is made in each run, unless the budget has slowed it. */
+export interface Sweep {
+  minutes: number;
+  isDue: boolean;
+}
+
+export const EVERY_RUN: Sweep = { minutes: 1, isDue: true };
+
+export function sweepAt(nowMs: number, lastMs: number, minutes: number): Sweep {
+  // Half a minute allows for the schedule's jitter.
+  return minutes > 1 ? { minutes, isDue: Math.abs(nowMs - lastMs) >= (minutes - 0.5) * MINUTE_MS } : EVERY_RUN;
+}
+
+/** Includes the minute that is still filling, and reaches over a few missed runs to the last sweep. */
+export const recentSpan = (nowMs: number, { minutes } = EVERY_RUN): Span => ({
+  fromMs: floorTo(nowMs, MINUTE_MS) - LOOKBACK_MS - (ROTATION + minutes - 1) * MINUTE_MS,
   untilMs: floorTo(nowMs, MINUTE_MS) + MINUTE_MS,
 });
 
@@ -54,16 +67,18 @@ const followedLines = ({ name, incident }: TableWatch): ThrottleLine[] =>
 const warningLevel = (config: Config, table: string): number =>
   settingsFor(config, table).thresholds.warningThrottlesPerMinute;
 
-/** With no `insights`, every line is asked. The tables that are furthest behind come first. */
+/** With no `insights`, a sweep asks every line. The tables that are furthest behind come first. */
 export function questionsFor(
   subjects: readonly Subject[],
   insights: Insights | null,
   config: Config,
   nowMs: number,
+  sweep = EVERY_RUN,
 ): Question[] {
-  const recent = recentSpan(nowMs);
+  const recent = recentSpan(nowMs, sweep);
   const found = groupBy(insights?.found ?? [], ({ table }) => table);
-  const turn = Math.floor(nowMs / MINUTE_MS) % ROTATION;
+  const turns = Math.ceil(ROTATION / sweep.minutes);
+  const turn = Math.floor(nowMs / MINUTE_MS / sweep.minutes) % turns;
   const inOrder = subjects
     .map((subject) => ({ ...subject, fromMs: readFromMs(subject.watch, nowMs) }))
     .sort((a, b) => a.fromMs - b.fromMs);
@@ -76,8 +91,8 @@ export function questionsFor(
       throttlers.some(({ points }) => points.some(([, events]) => events >= warningLevel(config, table)));
     const isBehind = fromMs < recent.fromMs;
     const isCovered = !!insights && !insights.doubt && !isBehind;
-    const isDue = insights?.doubt ? hashBucket(table, ROTATION) === turn : linesLeft > 0;
-    const asksAll = !isCovered && (!insights || isTroubled || watch.isRewound || isDue);
+    const isDue = insights?.doubt ? hashBucket(table, turns) === turn : linesLeft > 0;
+    const asksAll = !isCovered && (isTroubled || watch.isRewound || (sweep.isDue && (!insights || isDue)));
     if (asksAll) linesLeft -= linesOf(entry).length;
     const lines = [...(asksAll ? linesOf(entry) : []), ...(isTroubled ? throttlers : []), ...followedLines(watch)];
     return {

@@ -24,30 +24,59 @@ const MAX_DIRECT_RESOURCES = 10;
 export const usesInsights = (polling: Config['polling'], resources: number): boolean =>
   polling === 'auto' ? resources > MAX_DIRECT_RESOURCES : polling === 'insights';
 
-const MINUTES_PER_MONTH = HOURS_PER_MONTH * 60;
-// The benchmark's figures, rounded up: alarms, custom metrics, the watch function and its reads; then one shard.
-const BASE_USD = 3;
-const SHARD_USD = 0.25;
+/** How often each kind of reading is done. Streams and open incidents are always read every minute. */
+export interface Pace {
+  /** The survey of a table that is far from every limit and has not throttled. */
+  calmHours: number;
+  adviceDays: number;
+  /** The survey of the other tables. */
+  closeHours: number;
+  /** The sweep, which looks for new throttling on every table. */
+  sweepMinutes: number;
+}
 
-export interface Fleet {
+export const FULL_PACE: Pace = { calmHours: 12, adviceDays: 1, closeHours: 1, sweepMinutes: 1 };
+
+/** For each table or GSI, which has reads and writes. Advice reads its history in two parts. */
+export const METRICS_PER = { sweep: 2, calmSurvey: 2, closeSurvey: 4, advice: 12 } as const;
+export const INSIGHTS_QUERIES = 4;
+
+// The benchmark's figures, rounded up: alarms, custom metrics and the watch; a table or GSI in the state table; a shard.
+const BASE_USD = 3;
+const RESOURCE_USD = 0.001;
+const SHARD_USD = 0.6;
+
+export interface FleetSize {
   /** Tables and GSIs. */
   resources: number;
+  /** Those of them whose table is near a limit or throttles. */
+  closeResources?: number;
   shards: number;
   polling: Config['polling'];
 }
 
-/** An estimate for a month without throttling. */
-export function estimateRunningCost({ resources, shards, polling }: Fleet): {
-  monthlyUsd: number;
-  parts: Record<string, number>;
-} {
-  const metrics = (perMonth: number): number => perMonth * RUNNING_PRICES_USD.metricRequested;
+/** A month without throttling. `analysed` is how many metrics Metrics Insights bills for one sweep. */
+export function estimateRunningCost(
+  { resources, closeResources = 0, shards, polling }: FleetSize,
+  pace = FULL_PACE,
+  analysed = INSIGHTS_QUERIES,
+): { monthlyUsd: number; parts: Record<string, number> } {
+  const monthly = (metricsPerHour: number): number =>
+    metricsPerHour * HOURS_PER_MONTH * RUNNING_PRICES_USD.metricRequested;
+  const swept = usesInsights(polling, resources) ? analysed : METRICS_PER.sweep * resources;
+  const surveyed =
+    (METRICS_PER.closeSurvey * closeResources) / pace.closeHours +
+    (METRICS_PER.calmSurvey * (resources - closeResources)) / pace.calmHours;
   const parts = {
-    'fixed costs': BASE_USD,
-    'watching throttles': metrics(MINUTES_PER_MONTH * (usesInsights(polling, resources) ? 4 : 2 * resources)),
-    'the hourly survey': metrics(HOURS_PER_MONTH * 4 * resources),
-    'daily advice': metrics((HOURS_PER_MONTH / 24) * 12 * resources),
+    'fixed costs': BASE_USD + RESOURCE_USD * resources,
+    'watching throttles': monthly((swept * 60) / pace.sweepMinutes),
+    'the survey': monthly(surveyed),
+    'daily advice': monthly((METRICS_PER.advice * resources) / (24 * pace.adviceDays)),
     streams: SHARD_USD * shards,
   };
   return { monthlyUsd: sum(Object.values(parts)), parts };
 }
+
+/** Twice the estimate and a little more, which leaves room for incidents and for some tables that have throttled. */
+export const defaultBudgetUsd = (fleet: FleetSize): number =>
+  5 * Math.ceil((2 * estimateRunningCost({ ...fleet, closeResources: 0 }).monthlyUsd + 5) / 5);

@@ -43,6 +43,7 @@ export function createAccount() {
   const calls = {
     ...stateTable.calls,
     GetMetricData: account.cloudWatch.getMetricData,
+    ListMetrics: account.cloudWatch.listMetrics,
     ListTables({ ExclusiveStartTableName = '' }) {
       const rest = [...account.tables.keys()].sort().filter((name) => name > ExclusiveStartTableName);
       return { TableNames: rest.slice(0, 100), LastEvaluatedTableName: rest.length > 100 ? rest[99] : undefined };

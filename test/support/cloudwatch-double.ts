@@ -17,9 +17,10 @@ export function createCloudWatch(account) {
     /** `valueAt` gets the start of a minute, and returns null for no point. */
     put(table, index, metric, valueAt) {
       const dimensions = { TableName: table, ...(index ? { GlobalSecondaryIndexName: index } : {}) };
-      metrics.set(nameOf(metric, dimensions), { metric, dimensions, valueAt });
+      metrics.set(nameOf(metric, dimensions), { metric, dimensions, valueAt, seen: { untilMs: 0, pointMs: 0 } });
     },
     getMetricData,
+    listMetrics,
   };
 
   function points(source, fromMs, untilMs, periodMs, stat) {
@@ -33,6 +34,39 @@ export function createCloudWatch(account) {
       if (samples > 0) found.push([startMs, stat === 'Sum' ? total : total / samples]);
     }
     return found.reverse();
+  }
+
+  /**
+   * Every query asks this, so it remembers how far it has looked, and beyond three hours looks only at whole hours.
+   * The last minutes may yet be filled in.
+   */
+  function hasPointWithin({ valueAt, seen }, lengthMs) {
+    const nowMs = Math.floor(account.nowMs / MINUTE) * MINUTE;
+    const fromMs = Math.max(seen.untilMs - 15 * MINUTE, seen.pointMs, nowMs - 14 * DAY);
+    for (let atMs = nowMs; atMs > fromMs; atMs -= atMs % HOUR === 0 && atMs < nowMs - 3 * HOUR ? HOUR : MINUTE) {
+      if (valueAt(atMs) === null) continue;
+      seen.pointMs = atMs;
+      break;
+    }
+    seen.untilMs = nowMs;
+    return seen.pointMs > nowMs - lengthMs;
+  }
+
+  function listMetrics({ Namespace, MetricName, RecentlyActive, NextToken = '0' }) {
+    cloudWatch.billed.requested++;
+    const all = [...metrics.values()].filter(
+      (source) =>
+        Namespace === 'AWS/DynamoDB' &&
+        source.metric === MetricName &&
+        hasPointWithin(source, RecentlyActive === 'PT3H' ? 3 * HOUR : 14 * DAY),
+    );
+    const end = Number(NextToken) + 500;
+    return {
+      Metrics: all.slice(end - 500, end).map(({ dimensions }) => ({
+        Dimensions: Object.entries(dimensions).map(([Name, Value]) => ({ Name, Value })),
+      })),
+      NextToken: all.length > end ? `${end}` : undefined,
+    };
   }
 
   function statistic({ Id, MetricStat: { Metric, Period, Stat } }, fromMs, untilMs) {
@@ -61,17 +95,11 @@ export function createCloudWatch(account) {
     const matched = [...metrics.values()].filter(
       (one) => one.metric === metric && `${Object.keys(one.dimensions)}` === `${names}`,
     );
-    const recent = matched.filter((source) => points(source, untilMs - 3 * HOUR, untilMs, 3 * HOUR, 'Sum').length > 0);
+    const recent = matched.filter((source) => hasPointWithin(source, 3 * HOUR));
     cloudWatch.billed.insightsQueries++;
     // A query is taken to cost at least one metric.
     cloudWatch.billed.analysedRecent += Math.max(1, recent.length);
-    cloudWatch.billed.analysedEver += Math.max(
-      1,
-      [...account.tables.values()].reduce(
-        (all, { GlobalSecondaryIndexes }) => all + (names.length === 1 ? 1 : GlobalSecondaryIndexes.length),
-        0,
-      ),
-    );
+    cloudWatch.billed.analysedEver += Math.max(1, matched.filter((source) => hasPointWithin(source, 14 * DAY)).length);
     return (cloudWatch.insights === 'blind' ? [] : recent)
       .map((source) => ({ source, points: points(source, fromMs, untilMs, MINUTE, 'Sum') }))
       .filter((result) => result.points.length > 0)

@@ -13,7 +13,7 @@ const COMMANDS = [
     'DynamoDBClient',
     'PutItem DeleteItem GetItem Query ListTables DescribeTable ListTagsOfResource DescribeContributorInsights',
   ],
-  [cloudWatch, 'CloudWatchClient', 'GetMetricData GetInsightRuleReport DescribeAlarms'],
+  [cloudWatch, 'CloudWatchClient', 'GetMetricData ListMetrics GetInsightRuleReport DescribeAlarms'],
   [scaling, 'ApplicationAutoScalingClient', 'DescribeScalableTargets DescribeScalingPolicies DescribeScheduledActions'],
   [lambda, 'LambdaClient', 'ListEventSourceMappings Invoke'],
   [sqs, 'SQSClient', 'SendMessageBatch SendMessage'],

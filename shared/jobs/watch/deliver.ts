@@ -8,11 +8,13 @@ import { placeOf } from '../../destinations/notices/alert.ts';
 import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
 import { gapsNotice } from '../../destinations/notices/monitor.ts';
 import type { Notice } from '../../destinations/notices/notice.ts';
+import { paceNotice } from '../../destinations/notices/spending.ts';
 import type { WatchRun } from '../../monitor/fleet.ts';
 import { fleetGaps } from '../../monitor/gaps.ts';
 import { afterSending, GIVE_UP_MS, intoMessages } from '../../monitor/outbox.ts';
 import { ADVICE } from '../../store/collections.ts';
 import { list } from '../../store/state-table.ts';
+import type { Fleet } from './load.ts';
 import { CONCURRENCY, DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
 import { save } from './table.ts';
 
@@ -121,6 +123,22 @@ export async function deliverGaps(
   };
   await pMap(waiting, settle, { concurrency: CONCURRENCY });
   return accepted.length === names.length ? job.nowMs : toldAtMs;
+}
+
+/** Tells the built-in destinations when the budget slows the sweep, or halves or doubles its pace, and when that ends. */
+export async function deliverPaceNews(job: WatchJob, post: Post, fleet: Fleet): Promise<WatchRun['paceNews']> {
+  const [spending, told] = [fleet.survey?.spending, fleet.last.paceNews];
+  if (!spending) return told;
+  const [now, before] = [spending.pace.sweepMinutes, told?.sweepMinutes ?? 1];
+  const news = Math.max(now / before, before / now) >= 2 ? { sweepMinutes: now, sentTo: [] as string[] } : told;
+  const owed = post.defaults.filter((name) => news && !news.sentTo.includes(name));
+  if (!news || owed.length === 0) return news;
+  const place = placeOf(fleet.tables[0]?.entry.info ?? { account: null, region: null });
+  const accepted = await sendNotices(job, post, owed, 'News of the budget', () =>
+    paceNotice(spending, place, job.nowMs),
+  );
+  const sentTo = [...news.sentTo, ...accepted];
+  return now === 1 && accepted.length === owed.length ? null : { ...news, sentTo };
 }
 
 /** The weekly digest goes to the built-in destinations only, since a named one may well be a pager. */

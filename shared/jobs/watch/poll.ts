@@ -5,6 +5,7 @@ import { plural } from '../../base/text.ts';
 import { MINUTE_MS } from '../../base/time.ts';
 import { OPERATIONS } from '../../formulas/units.ts';
 import { type TableMetrics, throttleMetric } from '../../model/metrics.ts';
+import type { WatchRun } from '../../monitor/fleet.ts';
 import { type Insights, weighInsights } from '../../monitor/insights.ts';
 import {
   detailsFor,
@@ -14,25 +15,48 @@ import {
   ROTATION,
   readingOf,
   recentSpan,
+  type Sweep,
+  sweepAt,
 } from '../../monitor/polling.ts';
 import { usesInsights } from '../../monitor/running-cost.ts';
 import type { Reading } from '../../monitor/table-watch.ts';
 import type { Fleet } from './load.ts';
 import { DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
 
-/** Null for a fleet that is small enough to ask directly. */
-export async function askInsights(job: WatchJob, { run, tables, last, survey }: Fleet): Promise<Insights | null> {
-  const resources = sum(tables.map(({ entry, isGone }) => (isGone ? 0 : linesOf(entry).length))) / OPERATIONS.length;
-  if (!usesInsights(job.config.polling, resources)) return null;
-  const span = recentSpan(job.nowMs);
-  const isUnbroken = last.atMs >= span.fromMs + ROTATION * MINUTE_MS;
+export interface Swept {
+  sweep: Sweep;
+  /** Null between sweeps, and for a fleet that is small enough to ask directly. */
+  insights: Insights | null;
+  /** For the run's record. */
+  record: Pick<WatchRun, 'insights' | 'sweep'>;
+  /** The metrics that the sweep asks for by name. */
+  directLines: number;
+}
+
+export async function beginSweep(job: WatchJob, { run, tables, last, survey }: Fleet): Promise<Swept> {
+  const { nowMs } = job;
+  const sweep = sweepAt(nowMs, last.sweep.atMs, survey?.spending?.pace.sweepMinutes ?? 1);
+  const lines = sum(tables.map(({ entry, isGone }) => (isGone ? 0 : linesOf(entry).length)));
+  if (!usesInsights(job.config.polling, lines / OPERATIONS.length)) {
+    const record = { insights: null, sweep: { atMs: sweep.isDue ? nowMs : last.sweep.atMs, doubt: null } };
+    return { sweep, insights: null, record, directLines: sweep.isDue ? lines : 0 };
+  }
+  const span = recentSpan(nowMs, sweep);
+  const isUnbroken = (last.sweep.atMs || last.atMs) >= span.fromMs + ROTATION * MINUTE_MS;
   const health = last.insights && (isUnbroken ? last.insights : { ...last.insights, sinceMs: span.fromMs });
-  const insights = weighInsights(await findThrottlers(job.clients.cloudWatch, span), span, health, survey, job.nowMs);
-  if (insights.doubt)
+  const insights = sweep.isDue
+    ? weighInsights(await findThrottlers(job.clients.cloudWatch, span), span, health, survey, nowMs)
+    : null;
+  const record = insights
+    ? { insights: insights.health, sweep: { atMs: nowMs, doubt: insights.doubt } }
+    : { insights: last.insights, sweep: last.sweep };
+  const { doubt } = record.sweep;
+  const minutes = Math.ceil(ROTATION / sweep.minutes) * sweep.minutes;
+  if (doubt)
     run.problems.push(
-      `Metrics Insights cannot be relied on (${insights.doubt}), so each table is asked directly every ${ROTATION} minutes.`,
+      `Metrics Insights cannot be relied on (${doubt}), so each table is asked directly every ${minutes} minutes.`,
     );
-  return insights;
+  return { sweep, insights, record, directLines: 0 };
 }
 
 async function ask(
@@ -57,8 +81,9 @@ export async function readThrottles(
   run: Run,
   tables: readonly Table[],
   insights: Insights | null,
+  sweep?: Sweep,
 ): Promise<Map<Table, Reading>> {
-  const questions = questionsFor(tables, insights, job.config, job.nowMs);
+  const questions = questionsFor(tables, insights, job.config, job.nowMs, sweep);
   const throttles = await ask(job, questions, ({ lines }) =>
     lines.map(({ index, operation }) => ({ index, metric: throttleMetric(operation) })),
   );

@@ -1,15 +1,17 @@
 // Each minute: reads every table's throttles and heat from where it left off, moves its incident on, and delivers.
 // It alone writes incidents, and every alert is in a saved outbox before it is sent.
 import pMap from 'p-map';
+import { type Meter, metered, newMeter } from '../../aws/meter.ts';
 import { messageOf } from '../../base/errors.ts';
 import { hashBucket } from '../../base/hash.ts';
 import { sum, unique } from '../../base/lists.ts';
 import { configuredDestinations } from '../../destinations/configured.ts';
+import type { Usage } from '../../monitor/budget.ts';
 import { progressOf, SURVEY_SPAN_MS, type WatchRun } from '../../monitor/fleet.ts';
 import { fleetGaps, gapHistory } from '../../monitor/gaps.ts';
-import type { Insights } from '../../monitor/insights.ts';
 import { hasThrottles } from '../../monitor/polling.ts';
 import { redactedWatch } from '../../monitor/redaction.ts';
+import { INSIGHTS_QUERIES } from '../../monitor/running-cost.ts';
 import type { HeatReply } from '../../monitor/stream-heat.ts';
 import {
   type Reading,
@@ -22,10 +24,11 @@ import {
 import { LATEST, WATCH_RUN } from '../../store/collections.ts';
 import { releaseLease, takeLease } from '../../store/lease.ts';
 import { put } from '../../store/state-table.ts';
-import { deliverAlerts, deliverDigest, deliverGaps, digestOwedTo, type Post } from './deliver.ts';
+import { addUsage } from '../usage.ts';
+import { deliverAlerts, deliverDigest, deliverGaps, deliverPaceNews, digestOwedTo, type Post } from './deliver.ts';
 import { askForHeat } from './heat.ts';
 import { type Fleet, loadFleet } from './load.ts';
-import { askInsights, readThrottles } from './poll.ts';
+import { beginSweep, readThrottles, type Swept } from './poll.ts';
 import { CONCURRENCY, type Run, type Table, type WatchJob } from './run.ts';
 import { moveOn } from './table.ts';
 
@@ -40,14 +43,15 @@ function heated({ watch }: Table, reply: HeatReply, run: Run): TableWatch {
  * Two passes, so that throttles never wait for heat. The first takes the heat that is in by the time CloudWatch has
  * answered. The second is for the tables whose heat came later, or reaches further back than their throttles were read.
  */
-async function judgeFleet(job: WatchJob, fleet: Fleet, post: Post): Promise<Insights | null> {
+async function judgeFleet(job: WatchJob, fleet: Fleet, post: Post): Promise<Swept> {
   const { run, tables, survey } = fleet;
   const watched = tables.filter(({ isGone }) => !isGone);
   const heat = askForHeat(job, run, watched);
-  const insights = await askInsights(job, fleet);
+  const swept = await beginSweep(job, fleet);
+  const { insights, sweep } = swept;
   for (const table of watched.filter(({ entry }) => insights?.missed.has(entry.name)))
     table.watch = rewoundTo(table.watch, (survey?.atMs ?? job.nowMs) - SURVEY_SPAN_MS);
-  const readings = await readThrottles(job, run, watched, insights);
+  const readings = await readThrottles(job, run, watched, insights, sweep);
   const isCovered = (table: Table, watch: TableWatch): boolean =>
     readFromMs(watch, job.nowMs) >= (readings.get(table) as Reading).span.fromMs;
 
@@ -78,7 +82,7 @@ async function judgeFleet(job: WatchJob, fleet: Fleet, post: Post): Promise<Insi
   const uncovered = second.filter((table) => !isCovered(table, table.watch));
   for (const [table, reading] of await readThrottles(job, run, uncovered, null)) readings.set(table, reading);
   await pass(second);
-  return insights;
+  return swept;
 }
 
 export interface WatchResult {
@@ -88,24 +92,25 @@ export interface WatchResult {
   blindSpots: number;
 }
 
-async function runWatch(job: WatchJob): Promise<WatchResult> {
+async function runWatch(job: WatchJob, meter: Meter): Promise<{ result: WatchResult; used: Partial<Usage> }> {
   const { state, nowMs } = job;
   const post: Post = { ...configuredDestinations(job.config, job, job.clients), down: new Set(), problems: [] };
   const fleet = await loadFleet(job, post.defaults);
   const { run, tables, last } = fleet;
-  const insights = await judgeFleet(job, fleet, post);
+  const swept = await judgeFleet(job, fleet, post);
   const gaps = gapHistory(last.gaps, fleetGaps(tables.flatMap(({ watch, isLost }) => (isLost ? [] : [watch]))), nowMs);
   const gapsToldAtMs = await deliverGaps(job, run, post, tables, last.gapsToldAtMs);
 
   const watches = tables.map(({ watch }) => watch);
   const watched = tables.filter(({ isGone }) => !isGone).map(({ watch }) => watch);
   const blindSpots = unique([...run.problems, ...watches.flatMap((watch) => streamProblems(watch, nowMs))]);
-  const recordWith = (digest: WatchRun['digest']): WatchRun => ({
+  const recordWith = ({ digest, paceNews }: Pick<WatchRun, 'digest' | 'paceNews'>): WatchRun => ({
     atMs: nowMs,
     firstAtMs: last.firstAtMs,
     tables: watched.length,
     progress: progressOf(new Map(watched.map(({ name, judgedUntilMs }) => [name, judgedUntilMs])), last, fleet.isWhole),
-    insights: insights?.health ?? null,
+    ...swept.record,
+    paceNews,
     mutes: [...run.mutes],
     digest,
     gaps,
@@ -114,7 +119,7 @@ async function runWatch(job: WatchJob): Promise<WatchResult> {
     problems: unique([...post.problems, ...blindSpots]).slice(0, LISTED),
     notes: unique(watches.flatMap(({ heat }) => heat?.minutes.flatMap(({ notes }) => notes) ?? [])).slice(0, LISTED),
   });
-  let record = recordWith(last.digest);
+  let record = recordWith(last);
   if (run.hasProgress) {
     // Saved before the digest as well as after it, which a state table that refuses writes would repeat every minute.
     await put(state, WATCH_RUN, LATEST, record, nowMs);
@@ -123,23 +128,35 @@ async function runWatch(job: WatchJob): Promise<WatchResult> {
         post.problems.push(`The digest could not be made: ${messageOf(error)}`);
         return last.digest;
       };
-      record = recordWith(await deliverDigest(job, post, record, tables).catch(failed));
+      record = recordWith({ ...record, digest: await deliverDigest(job, post, record, tables).catch(failed) });
+      await put(state, WATCH_RUN, LATEST, record, nowMs);
+    }
+    const paceNews = await deliverPaceNews(job, post, fleet);
+    if (paceNews !== last.paceNews) {
+      record = recordWith({ ...record, paceNews });
       await put(state, WATCH_RUN, LATEST, record, nowMs);
     }
   }
   if (record.problems.length > 0) job.log.warn('The run had problems', { problems: record.problems });
-  return {
+  const result = {
     openIncidents: watches.filter(({ incident }) => incident).length,
     undelivered: record.undelivered,
     blindSpots: blindSpots.length,
   };
+  const sweeps = meter.insightsQueries / INSIGHTS_QUERIES;
+  const { likely, atMost } = fleet.survey?.spending?.analysed ?? { likely: INSIGHTS_QUERIES, atMost: INSIGHTS_QUERIES };
+  const analysed = { likely: sweeps * likely, atMost: sweeps * atMost };
+  return { result, used: { metrics: meter.metrics, paced: swept.directLines, analysed } };
 }
 
 /** Null when another run holds the lease. */
 export async function watch(job: WatchJob): Promise<WatchResult | null> {
   if (!(await takeLease(job.state, job.runId, job.nowMs))) return null;
   // After a failure, writes may still be in flight, so the lease is left to expire.
-  const result = await runWatch(job);
+  const meter = newMeter();
+  const clients = { ...job.clients, cloudWatch: metered(job.clients.cloudWatch, meter) };
+  const { result, used } = await runWatch({ ...job, clients }, meter);
   await releaseLease(job.state, job.runId);
+  await addUsage(job, 'watch', used);
   return result;
 }

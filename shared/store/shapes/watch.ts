@@ -3,6 +3,7 @@ import { runBefore, type WatchRun } from '../../monitor/fleet.ts';
 import { blankWatch, type TableWatch } from '../../monitor/table-watch.ts';
 import { amount, finding, operation, span, text, texts, time } from './common.ts';
 import { alertV1, alertV2, incidentV1, incidentV2, troubles } from './incident.ts';
+import { spending } from './spending.ts';
 import { lateMarkV1 } from './summary.ts';
 
 const flag = z.boolean();
@@ -84,6 +85,8 @@ export const surveyRunV1 = z.object({
   tables: amount,
   throttled: z.array(z.object({ table: text, index: text.nullable(), operation, atMs: time })),
   problems: texts,
+  turns: z.array(z.object({ name: text, readAtMs: time, closeUntilMs: time })).default([]),
+  spending: spending.nullable().default(null),
 });
 
 const firstRun = z.object({
@@ -102,6 +105,8 @@ export const watchRunV2 = firstRun.extend({
   mutes: z.array(muteV1),
   gaps: z.array(gap.extend({ tables: texts, tableCount: amount })),
   gapsToldAtMs: time,
+  sweep: z.object({ atMs: time, doubt: text.nullable() }).default({ atMs: 0, doubt: null }),
+  paceNews: z.object({ sweepMinutes: amount, sentTo: texts }).nullable().default(null),
 });
 
 export const watchRunV1 = firstRun.transform((run): WatchRun => ({ ...runBefore(run.atMs, run.firstAtMs), ...run }));

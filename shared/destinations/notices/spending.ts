@@ -1,0 +1,63 @@
+// What the stack itself costs, and what its budget has slowed.
+import { cents, count, plural, usd } from '../../base/text.ts';
+import { isoTime, shortTime } from '../../base/time.ts';
+import type { Spending } from '../../monitor/budget.ts';
+import { FULL_PACE } from '../../monitor/running-cost.ts';
+import type { Notice } from './notice.ts';
+
+export function costText({ monthlyUsd: { likely, atMost }, budgetUsd, isDefaultBudget }: Spending): string {
+  const most = atMost === null ? 'the most is unknown' : `at most ${usd(atMost)}`;
+  return `An estimated ${usd(likely)} a month, and ${most}. The ${isDefaultBudget ? 'default ' : ''}budget is ${usd(budgetUsd)}.`;
+}
+
+export function countedText({ counted: { sinceMs, metrics, analysed }, monthlyUsd }: Spending): string {
+  const most = monthlyUsd.atMost === null ? '' : `, and could be billed for ${count(metrics + analysed.atMost)}`;
+  return `Since ${shortTime(sinceMs)} it asked CloudWatch for ${count(metrics + analysed.likely)} metrics${most}.`;
+}
+
+export const spendingJson = ({ monthlyUsd: { likely, atMost }, budgetUsd, isOver, pace, counted }: Spending) => ({
+  monthlyUsd: cents(likely),
+  atMostMonthlyUsd: atMost === null ? null : cents(atMost),
+  budgetUsd,
+  isOverBudget: isOver,
+  pace,
+  since: isoTime(counted.sinceMs),
+  metricsAsked: Math.round(counted.metrics + counted.analysed.likely),
+  metricsBillable: atMost === null ? null : Math.round(counted.metrics + counted.analysed.atMost),
+});
+
+const delayText = (sweepMinutes: number): string =>
+  `new throttling is announced up to ${plural(sweepMinutes - 1, 'minute')} later`;
+
+/** Empty at the full pace. */
+export function slowedLines({ pace, isOver, fullPaceBudgetUsd, monthlyUsd }: Spending): string[] {
+  const slowed = [
+    ...(pace.sweepMinutes > FULL_PACE.sweepMinutes ? [delayText(pace.sweepMinutes)] : []),
+    ...(pace.closeHours > FULL_PACE.closeHours ? [`tables near a limit are read every ${pace.closeHours} hours`] : []),
+    ...(pace.adviceDays > FULL_PACE.adviceDays ? [`advice is renewed every ${pace.adviceDays} days`] : []),
+    ...(pace.calmHours > FULL_PACE.calmHours ? [`calm tables are read every ${pace.calmHours} hours`] : []),
+  ];
+  if (slowed.length === 0) return [];
+  const isInDoubt = (monthlyUsd.atMost ?? 0) > monthlyUsd.likely;
+  return [
+    `${isOver ? 'The budget cannot be met, although' : 'To keep to the budget,'} ${slowed.join('; ')}. Hot keys and open incidents are not slowed.`,
+    `For full speed, set budget.monthlyUsd to ${fullPaceBudgetUsd} or exclude tables.${isInDoubt ? ' If your bill matches the lower figure, set budget.assume to likely.' : ''}`,
+  ];
+}
+
+/** Only a change in how soon throttles are announced is worth a message. */
+export function paceNotice(spending: Spending, place: string, nowMs: number): Notice {
+  const { sweepMinutes } = spending.pace;
+  const isSlowed = sweepMinutes > FULL_PACE.sweepMinutes;
+  const reason = isSlowed ? 'slowed' : 'restored';
+  return {
+    title: isSlowed
+      ? `MONITOR: to keep to its budget, ${delayText(sweepMinutes)}`
+      : 'CLEARED: throttling is looked for every minute again',
+    tone: isSlowed ? 'warning' : 'good',
+    sections: [{ heading: 'What tablewise itself costs', lines: [costText(spending), ...slowedLines(spending)] }],
+    footer: `tablewise · ${place} · ${shortTime(nowMs)}`,
+    data: { type: 'monitor', reason, runningCost: spendingJson(spending) },
+    attributes: { type: 'monitor', reason, severity: 'warning' },
+  };
+}

@@ -1,0 +1,132 @@
+// What one survey makes of one table.
+import { announcedIn, type Outlook, setupOf } from '../advice/follow-up/stack.ts';
+import { knownSwitches } from '../advice/verdict.ts';
+import { MINUTE_MS, type Span } from '../base/time.ts';
+import { throttlesOf } from '../capacity/throttles.ts';
+import type { Config } from '../config/schema.ts';
+import { settingsFor } from '../config/table-settings.ts';
+import { type MappingState, streamFindings, unknownFinding } from '../diagnosis/blind-spots.ts';
+import { findMismatches } from '../diagnosis/mismatches.ts';
+import { type ModeSwitch, SWITCH_WINDOW_MS } from '../formulas/switch-rule.ts';
+import { OPERATIONS } from '../formulas/units.ts';
+import { type Finding, type FindingKind, worstPerSubject } from '../model/finding.ts';
+import type { TableMetrics } from '../model/metrics.ts';
+import type { ScalingTarget } from '../model/scaling.ts';
+import type { TableInfo } from '../model/table.ts';
+import { blankEntry, type InventoryEntry, type SurveyRun } from './fleet.ts';
+import { CLOSE_SHARE } from './survey-turns.ts';
+
+/** What could not be read is null. */
+export interface Gathered {
+  config: Config;
+  nowMs: number;
+  /** The last hour and a little more. */
+  span: Span;
+  /** Of the tables whose turn it was. */
+  metrics: Map<string, TableMetrics>;
+  scaling: Map<string, ScalingTarget[]> | null;
+  streams: Map<string, MappingState & { arn: string }> | null;
+  outlooks: Map<string, Outlook> | null;
+}
+
+type Described = Pick<InventoryEntry, 'scaling' | 'switches'> & { info: TableInfo };
+
+// The 15 minutes of a sustained load, and three that may still be filling.
+const LATEST_MS = 18 * MINUTE_MS;
+const FROM_METRICS: FindingKind[] = ['near-limit', 'under-provisioned', 'index-underprovisioned', 'metrics-unknown'];
+
+/** AWS does not record when a table went back to provisioned. The moment it is noticed is the cautious stand-in. */
+function switchesOf(info: TableInfo, previous: InventoryEntry | undefined, nowMs: number): ModeSwitch[] {
+  const before = previous?.info;
+  const wentOnDemand = !!before && before.lastToOnDemandMs !== info.lastToOnDemandMs;
+  const wentBack = info.mode === 'provisioned' && (before?.mode === 'on-demand' || wentOnDemand);
+  const noticed: ModeSwitch[] = wentBack ? [{ atMs: nowMs, to: 'provisioned' }] : [];
+  return knownSwitches(info, [...(previous?.switches ?? []), ...noticed]).filter(
+    ({ atMs }) => atMs > nowMs - 2 * SWITCH_WINDOW_MS,
+  );
+}
+
+const blindTo = (name: string, reason: string, previous: InventoryEntry | undefined, span: Span): Finding =>
+  unknownFinding(name, reason, !!previous?.findings.some(({ kind }) => kind === 'metrics-unknown'), span);
+
+function contextOf(entry: Described, { config, nowMs, metrics }: Gathered) {
+  const { name } = entry.info;
+  const { switchRule, tableQuota } = config.advice;
+  const { thresholds } = settingsFor(config, name);
+  const own = metrics.get(name) ?? [];
+  return { ...entry, table: entry.info, switchRule, nowMs, metrics: own, thresholds, tableQuota, prices: null };
+}
+
+/**
+ * Only a limit that is near right now alerts. Too little capacity is left to watch, which announces the
+ * throttling and its end on time; and the hour's traffic may have run under other settings than today's.
+ */
+function mismatchesOf(entry: Described, gathered: Gathered): Finding[] {
+  const [context, { span }] = [contextOf(entry, gathered), gathered];
+  const isScheduled = entry.scaling?.some((target) => target.isScheduled);
+  const latest = isScheduled ? [] : findMismatches({ ...context, span: { ...span, fromMs: span.untilMs - LATEST_MS } });
+  return [
+    ...findMismatches({ ...context, span }).map((finding): Finding => ({ ...finding, severity: 'info' })),
+    ...latest.filter(({ kind }) => kind === 'near-limit'),
+  ];
+}
+
+/** Whether anything in `span` calls for reading the table every hour. */
+export function cameClose(entry: Described, gathered: Gathered, span: Span): boolean {
+  const context = contextOf(entry, gathered);
+  const thresholds = { ...context.thresholds, nearLimitShare: CLOSE_SHARE * context.thresholds.nearLimitShare };
+  return findMismatches({ ...context, thresholds, span }).some(({ kind }) => kind !== 'index-underprovisioned');
+}
+
+export const scalingOf = (
+  name: string,
+  previous: InventoryEntry | undefined,
+  { scaling }: Pick<Gathered, 'scaling'>,
+) => (scaling ? (scaling.get(name) ?? []) : (previous?.scaling ?? null));
+
+export function entryOf(info: TableInfo, earlier: InventoryEntry | undefined, gathered: Gathered): InventoryEntry {
+  const { name } = info;
+  const { span, streams, outlooks } = gathered;
+  // A table that was recreated starts its evidence again.
+  const previous = earlier?.info && earlier.info.id !== info.id ? undefined : earlier;
+  const metrics = gathered.metrics.get(name);
+  const scaling = scalingOf(name, previous, gathered);
+  const switches = switchesOf(info, previous, gathered.nowMs);
+  const failure = metrics?.find((series) => series.failure)?.failure;
+  const mapping = streams?.get(name);
+  // What was not looked at this time is not known to have ended.
+  const carried = (...kinds: FindingKind[]): Finding[] =>
+    previous?.findings.filter(({ kind }) => kinds.includes(kind)) ?? [];
+  const findings = worstPerSubject([
+    ...(metrics ? mismatchesOf({ info, scaling, switches }, gathered) : carried(...FROM_METRICS)),
+    ...(failure ? [...carried('near-limit'), blindTo(name, failure, previous, span)] : []),
+    ...(streams ? [] : carried('stream-blind')),
+    ...(mapping ? streamFindings(info, mapping.arn, mapping, span) : []),
+    ...(outlooks ? announcedIn(outlooks.get(name), span) : carried('event-unready', 'change-regressed')),
+  ]);
+  return { name, info, scaling, switches, findings, adviceQueuedAtMs: previous?.adviceQueuedAtMs ?? 0 };
+}
+
+/** Its settings or events have changed since its advice was made. */
+export function isOutdated({ name, info, scaling }: InventoryEntry, { outlooks, config }: Gathered): boolean {
+  const advisedFor = outlooks?.get(name)?.setup;
+  return !!info && !!advisedFor && advisedFor !== setupOf(info, scaling, config);
+}
+
+/** For a table that exists and could not be described. */
+export function unknownEntry(name: string, reason: string, previous: InventoryEntry | undefined, span: Span) {
+  const others = previous?.findings.filter(({ kind }) => kind !== 'metrics-unknown') ?? [];
+  return { ...(previous ?? blankEntry(name)), findings: [...others, blindTo(name, reason, previous, span)] };
+}
+
+export function throttledLines({ name, resources }: TableInfo, gathered: Gathered): SurveyRun['throttled'] {
+  const { config, metrics, span } = gathered;
+  const atLeast = settingsFor(config, name).thresholds.warningThrottlesPerMinute;
+  return resources.flatMap(({ index }) =>
+    OPERATIONS.flatMap((operation) => {
+      const events = throttlesOf(metrics.get(name) ?? [], index, operation, span)?.events;
+      const minute = events?.findLastIndex((one) => one >= atLeast) ?? -1;
+      return minute < 0 ? [] : [{ table: name, index, operation, atMs: span.fromMs + minute * MINUTE_MS }];
+    }),
+  );
+}
