@@ -15,7 +15,7 @@ export const createHandler = (surroundings: Surroundings<'snsIn' | 'ssm' | 'sqs'
       if (!('Records' in event)) return relayAlarm(job, event);
       for (const { body } of event.Records) await relayAgain(job, JSON.parse(body));
     },
-    { isLastResort: true },
+    { isLastResort: true, skipsTags: true },
   );
 
 const settings = clientSettings(3000, 2);

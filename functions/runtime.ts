@@ -7,9 +7,13 @@ import type { Context } from 'aws-lambda';
 import { type Clients, clientSettings } from '../shared/aws/clients.ts';
 import { messageOf } from '../shared/base/errors.ts';
 import type { Config } from '../shared/config/schema.ts';
-import { type ConfigRole, type ConfigSource, configReader } from '../shared/jobs/live-config.ts';
+import { type ConfigRole, type ConfigSource, configReader, type InForce } from '../shared/jobs/live-config.ts';
 import type { Deployment, Job } from '../shared/jobs/stack.ts';
+import { tagApplier } from '../shared/jobs/table-tags.ts';
 import { configPartName } from '../shared/model/stack.ts';
+
+/** A little under a minute, so that each watch run sees a change of the configuration. */
+const FRESH_MS = 50_000;
 
 const logger = new Logger({ serviceName: 'tablewise' });
 
@@ -52,13 +56,18 @@ export function lambda<Names extends keyof Clients, Event, Result>(
   role: ConfigRole = {},
 ): MiddyfiedHandler<Event, Result, Error, Context> {
   const readConfig = 'parameters' in deployment.config ? configReader(deployment.config, role) : null;
+  const applyTags = tagApplier();
+  let cached: { inForce: InForce; atMs: number } | undefined;
   const handle = async (event: Event, context: Context): Promise<Result> => {
     const state = { dynamodb: clients.dynamodb, name: deployment.stateTable };
     const nowMs = now();
     const elapsedMs = (): number => now() - nowMs;
-    const inForce = readConfig ? await readConfig({ clients, state, nowMs }) : { config: deployment.config as Config };
+    if (!readConfig || !cached || Math.abs(nowMs - cached.atMs) >= FRESH_MS) {
+      const read = readConfig ? await readConfig({ clients, state, nowMs }) : { config: deployment.config as Config };
+      cached = { inForce: role.skipsTags ? read : await applyTags(read, state), atMs: nowMs };
+    }
     const runId = context.awsRequestId;
-    return run({ ...deployment, ...inForce, clients, state, nowMs, elapsedMs, runId, log: logger }, event);
+    return run({ ...deployment, ...cached.inForce, clients, state, nowMs, elapsedMs, runId, log: logger }, event);
   };
   // Events hold item images, so they are never logged.
   return middy<Event, Result>(handle)

@@ -15,7 +15,7 @@ export const createHandler = (surroundings: Surroundings<'cloudWatch' | 'scaling
       job.log.info('Surveyed', { tables, problems });
       return { tables, problems };
     },
-    { isKeeper: true },
+    { isKeeper: true, skipsTags: true },
   );
 
 const settings = clientSettings(20_000, 6);

@@ -14,6 +14,7 @@ import {
   SECRET,
   SUMMARIES,
   SURVEY_RUN,
+  TAGS,
   USAGE,
   WATCH_RUN,
   WATCHED,
@@ -55,7 +56,7 @@ const listMappings = allow(['lambda:ListEventSourceMappings'], ['*']);
 const keepConfig = onState(['PutItem'], [GOOD_CONFIG]);
 const readConfig = ({ stage }: StackPlan): object[] => [
   ...allow(['ssm:GetParameters'], [localArn('ssm', `parameter${configParameter(stage)}*`)]),
-  ...onState(['GetItem'], [GOOD_CONFIG]),
+  ...onState(['GetItem'], [GOOD_CONFIG, TAGS]),
 ];
 
 function readable({ streams, streamTables }: StackPlan): Record<'streams' | 'tables' | 'keys', Value[]> {
@@ -122,7 +123,7 @@ const surveyStatements = (): object[] => [
   ),
   ...listMappings,
   ...keepConfig,
-  ...onState(['GetItem', 'Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN]),
+  ...onState(['GetItem', 'Query', 'PutItem', 'DeleteItem'], [INVENTORY, SURVEY_RUN, TAGS]),
   ...onState(['Query'], [OUTLOOK, USAGE, SUMMARIES]),
   ...onState(['DeleteItem'], [ADVICE]),
   ...allow(['sqs:SendMessage'], [arnOf('AdviceQueue')]),

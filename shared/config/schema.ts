@@ -47,6 +47,15 @@ const thresholds = optionalSection({
 
 const tablePattern = word.pipe(z.string().max(255));
 const tablePatterns = listOf(tablePattern, ['*']);
+type Tags = Record<string, string>;
+
+/** A rule with tags matches no table until tagged.ts has named those that have them. */
+const awaitingTags = <Rule extends { tables: string[]; tags: Tags }>({
+  tags,
+  ...rule
+}: Rule): Omit<Rule, 'tags'> & { tagged?: { tables: string[]; tags: Tags } } =>
+  Object.keys(tags).length > 0 ? { ...rule, tables: [], tagged: { tables: rule.tables, tags } } : rule;
+
 const streamSource = matching(
   /^([\w.-]{3,255}|arn:[\w-]+:dynamodb:[\w-]+:\d{12}:table\/[\w.-]+\/stream\/[\w.:+-]+)$/,
   'write a table name or a stream ARN (…:table/NAME/stream/LABEL); patterns are not allowed here',
@@ -95,9 +104,11 @@ const alerts = optionalSection({
   routes: listOf(
     section({
       tables: tablePatterns,
+      tags: mapOf(word),
+      digest: z.boolean().default(false),
       severity: z.enum(['warning', 'critical']).default('warning'),
       to: listOf(word).refine((names) => names.length > 0, 'name at least one destination'),
-    }),
+    }).transform(awaitingTags),
   ),
   // Alertmanager's default: often enough for a new shift to hear of it.
   remindAfter: durationMs.pipe(z.number().min(10 * MINUTE_MS, 'write 10m or more')).prefault('4h'),
@@ -159,10 +170,11 @@ const configSchema = section({
   overrides: listOf(
     section({
       tables: tablePatterns,
+      tags: mapOf(word),
       thresholds,
       redactKeys: z.boolean().optional(),
       ...adviceOverrides,
-    }),
+    }).transform(awaitingTags),
   ),
   alerts,
   silences: listOf(silence),

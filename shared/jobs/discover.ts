@@ -5,11 +5,14 @@ import { type Described, describeTable, listTables, tagsOf } from '../aws/tables
 import { messageOf } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
 import { areTagsSelected, isNameSelected } from '../config/table-settings.ts';
+import { ruleTagNames, type Tags } from '../config/tagged.ts';
 import { isStateTable } from '../model/stack.ts';
 import { tableOfArn } from '../model/table.ts';
 
 export interface Discovered {
   tables: Described[];
+  /** By table, if the configuration looks at tags. */
+  tags: Map<string, Tags>;
   /** Those that exist, but could not be described or have their tags read. */
   failures: { name: string; reason: string }[];
 }
@@ -30,19 +33,23 @@ export async function discoverTables(
   const names = (await listTables(clients)).filter(
     (name) => !isStateTable(name) && isWanted(name) && (streamed.has(name) || isNameSelected(config, name)),
   );
-  const usesTags = Object.keys(config.tables.tags).length > 0;
+  const rulesUseTags = ruleTagNames(config).length > 0;
+  const usesTags = rulesUseTags || Object.keys(config.tables.tags).length > 0;
+  const tags: Discovered['tags'] = new Map();
   const failures: Discovered['failures'] = [];
   const inspect = async (name: string): Promise<Described[]> => {
     try {
       const described = await describeTable(clients, name);
-      if (!described || !usesTags || streamed.has(name)) return described ? [described] : [];
-      const [tags] = await Promise.all([tagsOf(clients, described.info.arn ?? name), sleep(TAG_CALL_GAP_MS)]);
-      return areTagsSelected(config, tags) ? [described] : [];
+      if (!described || !usesTags || (streamed.has(name) && !rulesUseTags)) return described ? [described] : [];
+      const [own] = await Promise.all([tagsOf(clients, described.info.arn ?? name), sleep(TAG_CALL_GAP_MS)]);
+      if (!streamed.has(name) && !areTagsSelected(config, own)) return [];
+      tags.set(name, own);
+      return [described];
     } catch (error) {
       rethrowIfFatal(error);
       failures.push({ name, reason: messageOf(error) });
       return [];
     }
   };
-  return { tables: (await pMap(names, inspect, { concurrency: usesTags ? 1 : 10 })).flat(), failures };
+  return { tables: (await pMap(names, inspect, { concurrency: usesTags ? 1 : 10 })).flat(), tags, failures };
 }

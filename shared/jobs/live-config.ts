@@ -27,6 +27,8 @@ export interface ConfigRole {
   isKeeper?: boolean;
   /** It has to work on the defaults even when nobody can say what the configuration is. */
   isLastResort?: boolean;
+  /** It does not need the stored tags applied to routes and overrides. */
+  skipsTags?: boolean;
 }
 
 interface Reach {
@@ -35,8 +37,6 @@ interface Reach {
   nowMs: number;
 }
 
-/** A little under a minute, so that each watch run sees a change. */
-const FRESH_MS = 50_000;
 /** Without a configuration, nobody knows whose keys are personal data. */
 const CAUTIOUS_DEFAULTS = 'redactKeys: true';
 
@@ -57,7 +57,6 @@ function configOf(text: string, { parameters: [name], alerts, hasEmail }: Config
 
 /** The reader remembers what it has seen for as long as the function's container lives. */
 export function configReader(source: ConfigSource, role: ConfigRole): (reach: Reach) => Promise<InForce> {
-  let cached: { inForce: InForce; atMs: number } | undefined;
   let lastGood: { text: string; atMs: number } | undefined;
   let keptText: string | undefined;
 
@@ -92,9 +91,5 @@ export function configReader(source: ConfigSource, role: ConfigRole): (reach: Re
     };
   }
 
-  return async (reach) => {
-    if (!cached || Math.abs(reach.nowMs - cached.atMs) >= FRESH_MS)
-      cached = { inForce: await current(reach).catch((fault) => fallback(reach, fault)), atMs: reach.nowMs };
-    return cached.inForce;
-  };
+  return (reach) => current(reach).catch((fault) => fallback(reach, fault));
 }

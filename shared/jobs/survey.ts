@@ -25,6 +25,7 @@ import { ADVICE, INVENTORY, LATEST, OUTLOOK, SURVEY_RUN } from '../store/collect
 import { find, list, put, remove } from '../store/state-table.ts';
 import { discoverTables, streamedTableName } from './discover.ts';
 import { type Attempt, readDueTables, resourcesIn, type SurveyJob } from './survey-reading.ts';
+import { keepTags } from './table-tags.ts';
 import { addUsage } from './usage.ts';
 
 function attachmentProblems({ config }: SurveyJob, { byTable, strangers }: Attached, all: InventoryEntry[]): string[] {
@@ -65,8 +66,8 @@ async function queueAdvice(job: SurveyJob, due: InventoryEntry[], attempt: Attem
 
 export async function survey(given: SurveyJob): Promise<SurveyRun> {
   const meter = newMeter();
-  const job = { ...given, clients: { ...given.clients, cloudWatch: metered(given.clients.cloudWatch, meter) } };
-  const { state, config, nowMs } = job;
+  const clients = { ...given.clients, cloudWatch: metered(given.clients.cloudWatch, meter) };
+  const { state, nowMs } = given;
   const problems: string[] = [];
   const attempt: Attempt = (what, action) =>
     action.catch((error) => {
@@ -76,8 +77,8 @@ export async function survey(given: SurveyJob): Promise<SurveyRun> {
   const [{ bodies: stored, unreadable }, runs, attached, reply, advised] = await Promise.all([
     list(state, INVENTORY),
     find(state, SURVEY_RUN, LATEST),
-    attempt('The stream mappings could not be read', attachedStreams(job.clients, job.streamFunction)),
-    attempt('Auto scaling could not be read', describeScaling(job.clients)),
+    attempt('The stream mappings could not be read', attachedStreams(clients, given.streamFunction)),
+    attempt('Auto scaling could not be read', describeScaling(clients)),
     attempt('The latest advice could not be read', list(state, OUTLOOK)),
   ]);
   const [last] = runs.bodies;
@@ -85,7 +86,11 @@ export async function survey(given: SurveyJob): Promise<SurveyRun> {
   const streams = attached?.byTable ?? null;
   // Without the mappings, any table with a stream may be here only because that is attached.
   const streamed = streams?.keys() ?? stored.filter(({ info }) => info?.stream).map(({ name }) => name);
-  const { tables, failures } = await discoverTables(job.clients, config, undefined, streamed);
+  const discovered = await discoverTables(clients, given.config, undefined, streamed);
+  const { tables, failures } = discovered;
+  // Before the inventory, so that watch never meets a table without its tags.
+  const config = await keepTags(state, given.config, discovered, nowMs);
+  const job = { ...given, clients, config };
   const infos = tables.map(({ info }) => info);
   const scaling = reply && groupBy(parseScaling([{ source: 'Application Auto Scaling', reply }]), ({ table }) => table);
 

@@ -4,6 +4,17 @@ import { matchesAny } from '../config/table-settings.ts';
 import { severityRank } from '../model/finding.ts';
 import type { Alert } from './incident.ts';
 
+/**
+ * Who gets the weekly digest, and the patterns of the tables in it. A named destination may well be a pager, so it
+ * gets one only if its route asks.
+ */
+export function digestReaders({ alerts }: Config, defaults: readonly string[]): Map<string, string[]> {
+  const readers = new Map(alerts.digest ? defaults.map((name) => [name, ['*']]) : []);
+  for (const { to, tables } of alerts.routes.filter(({ digest }) => digest))
+    for (const name of to) readers.set(name, [...(readers.get(name) ?? []), ...tables]);
+  return readers;
+}
+
 export const isClosing = ({ reason }: Pick<Alert, 'reason'>): boolean => reason === 'recovered' || reason === 'deleted';
 
 /**

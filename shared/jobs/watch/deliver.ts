@@ -2,6 +2,7 @@
 import pMap from 'p-map';
 import { messageOf } from '../../base/errors.ts';
 import { HOUR_MS, shortTime } from '../../base/time.ts';
+import { matchesAny } from '../../config/table-settings.ts';
 import type { Destinations } from '../../destinations/configured.ts';
 import { type Delivery, deliver } from '../../destinations/deliver.ts';
 import { placeOf } from '../../destinations/notices/alert.ts';
@@ -12,6 +13,7 @@ import { paceNotice } from '../../destinations/notices/spending.ts';
 import type { WatchRun } from '../../monitor/fleet.ts';
 import { fleetGaps } from '../../monitor/gaps.ts';
 import { afterSending, GIVE_UP_MS, intoMessages } from '../../monitor/outbox.ts';
+import { digestReaders } from '../../monitor/routes.ts';
 import { ADVICE } from '../../store/collections.ts';
 import { list } from '../../store/state-table.ts';
 import type { Fleet } from './load.ts';
@@ -141,11 +143,12 @@ export async function deliverPaceNews(job: WatchJob, post: Post, fleet: Fleet): 
   return now === 1 && accepted.length === owed.length ? null : { ...news, sentTo };
 }
 
-/** The weekly digest goes to the built-in destinations only, since a named one may well be a pager. */
-export function digestOwedTo(job: WatchJob, { defaults }: Post, { digest, firstAtMs }: WatchRun): string[] {
+export function digestOwedTo(job: WatchJob, post: Post, { digest, firstAtMs }: WatchRun): string[] {
   const dueMs = digestDueMs(job.nowMs);
-  if (!job.config.alerts.digest || dueMs < firstAtMs || job.nowMs - dueMs > GIVE_UP_MS) return [];
-  return defaults.filter((name) => digest?.dueMs !== dueMs || !digest.sentTo.includes(name));
+  if (dueMs < firstAtMs || job.nowMs - dueMs > GIVE_UP_MS) return [];
+  return [...digestReaders(job.config, post.defaults).keys()].filter(
+    (name) => Object.hasOwn(post.destinations, name) && (digest?.dueMs !== dueMs || !digest.sentTo.includes(name)),
+  );
 }
 
 export async function deliverDigest(
@@ -154,20 +157,28 @@ export async function deliverDigest(
   record: WatchRun,
   tables: readonly Table[],
 ): Promise<WatchRun['digest']> {
-  const entries = tables.filter(({ isGone }) => !isGone).map(({ entry }) => entry);
-  const names = new Set(entries.map(({ name }) => name));
-  const advice = (await list(job.state, ADVICE)).bodies.filter(({ name }) => names.has(name));
-  const notice = (): Notice =>
-    digestNotice(
-      advice,
+  const readers = digestReaders(job.config, post.defaults);
+  const entriesFor = (reader: string) =>
+    tables.flatMap(({ isGone, entry }) => (!isGone && matchesAny(readers.get(reader) ?? [], entry.name) ? entry : []));
+  const advice = (await list(job.state, ADVICE)).bodies;
+  const noticeFor = (reader: string): Notice => {
+    const entries = entriesFor(reader);
+    const names = new Set(entries.map(({ name }) => name));
+    const own = advice.filter(({ name }) => names.has(name));
+    return digestNotice(
+      own,
       entries.flatMap(({ findings }) => findings),
       entries.length,
       job.nowMs,
     );
-  const owed = digestOwedTo(job, post, record);
-  const accepted = await sendNotices(job, post, owed, 'The digest', notice);
+  };
+  // One configuration can serve many accounts, and a team has no tables in most of them.
+  const owed = digestOwedTo(job, post, record).filter(
+    (name) => post.defaults.includes(name) || entriesFor(name).length > 0,
+  );
+  const accepted = await sendNotices(job, post, owed, 'The digest', noticeFor);
   return {
     dueMs: digestDueMs(job.nowMs),
-    sentTo: [...post.defaults.filter((name) => !owed.includes(name)), ...accepted],
+    sentTo: [...[...readers.keys()].filter((name) => !owed.includes(name)), ...accepted],
   };
 }

@@ -1,0 +1,42 @@
+// Routes and overrides that match tags. As parsed they match no table, until `withTags` has named theirs.
+import { chunks, unique } from '../base/lists.ts';
+import type { Config } from './schema.ts';
+import { areTagsSelected, matchesAny, settingsFor } from './table-settings.ts';
+
+export type Tags = Record<string, string>;
+type Rule = Pick<Config['overrides'][number], 'tables' | 'tagged'>;
+
+/** The names of the tags that routes and overrides look at. */
+export const ruleTagNames = ({ overrides, alerts }: Config): string[] =>
+  unique([...overrides, ...alerts.routes].flatMap(({ tagged }) => Object.keys(tagged?.tags ?? {})));
+
+/** A pattern for many names at once, since each pattern is tried on each table. It may have 65,536 characters. */
+const patternsFor = (names: readonly string[]): string[] => chunks(names, 200).map((some) => `@(${some.join('|')})`);
+
+/** A table whose tags are unknown matches no such rule. Its keys are hidden all the same if a tag could ask for that. */
+export function withTags(config: Config, tagsByTable: ReadonlyMap<string, Tags>): Config {
+  const known = [...tagsByTable.keys()];
+  const resolved = <One extends Rule>(rule: One): One => {
+    const { tagged } = rule;
+    if (!tagged) return rule;
+    const names = known.filter(
+      (name) =>
+        matchesAny(tagged.tables, name) &&
+        areTagsSelected({ ...config, tables: { ...config.tables, tags: tagged.tags } }, tagsByTable.get(name) ?? {}),
+    );
+    return { ...rule, tables: patternsFor(names) };
+  };
+  const named = {
+    ...config,
+    overrides: config.overrides.map(resolved),
+    alerts: { ...config.alerts, routes: config.alerts.routes.map(resolved) },
+  };
+  const mayBeHidden = config.overrides.flatMap(({ tagged, redactKeys }) => (redactKeys && tagged?.tables) || []);
+  if (mayBeHidden.length === 0) return named;
+  const shown = known.filter((name) => !settingsFor(named, name).redactKeys);
+  const caution = [
+    { tables: mayBeHidden, thresholds: {}, redactKeys: true },
+    { tables: patternsFor(shown), thresholds: {}, redactKeys: false },
+  ];
+  return { ...named, overrides: [...named.overrides, ...caution] };
+}
