@@ -63,6 +63,10 @@ test('a team that asks for it gets one digest, of its own tables, if it has any'
   account.nowMs = START_MS + 9 * HOUR;
   expect(await stack.watchUntil(9 * 60 + 3)).toMatchObject({ undelivered: 0 });
   expect(heard('digest', ({ tables }) => tables)).toEqual(['pay 1', 'tablewise-prod-alerts 3']);
+  expect(stack.messages('digest')[0]).toMatchObject({
+    account: ACCOUNT,
+    text: expect.arrayContaining([expect.stringContaining(`account ${ACCOUNT}`)]),
+  });
 });
 
 test('a tag hides keys in the summaries and the alert', async () => {

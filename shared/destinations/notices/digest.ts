@@ -44,6 +44,7 @@ export function digestNotice(
   standing: readonly Finding[],
   tables: number,
   nowMs: number,
+  account: string | null = null,
 ): Notice {
   // Every replica's stack advises on a global table. Were each to say so, its saving would be counted as often.
   const elsewhere = all.filter((advice) => advice.region !== leadingRegion(advice));
@@ -56,7 +57,7 @@ export function digestNotice(
     ...standing.filter(({ kind }) => kind !== 'event-unready' && kind !== 'change-regressed'),
   ];
   const tally = `${count(changes.length)} to change, ${count(own.length - changes.length - undecided.length)} fine as they are, ${count(tables - all.length + undecided.length)} without a verdict${elsewhere.length > 0 ? `, ${count(elsewhere.length)} advised from another Region` : ''}.`;
-  const summary = { type: 'digest', tables, savingMonthlyUsd, realisedMonthlyUsd: cents(realisedUsd(own)) };
+  const summary = { type: 'digest', account, tables, savingMonthlyUsd, realisedMonthlyUsd: cents(realisedUsd(own)) };
   const followedIn = (some: readonly Advice[]) =>
     some.flatMap(({ name, followUp }) => (followUp ? [{ name, followUp }] : []));
   const followed = followedIn(own);
@@ -103,7 +104,7 @@ export function digestNotice(
         command: shellCommand('tablewise', 'status', name, '--region', region),
       })),
     ],
-    footer: `tablewise · ${unique(all.map(({ region }) => region)).join(', ') || 'no advice yet'} · ${shortTime(nowMs)}`,
+    footer: `tablewise · ${account ? `account ${account}, ` : ''}${unique(all.map(({ region }) => region)).join(', ') || 'no advice yet'} · ${shortTime(nowMs)}`,
     data: { ...summary, advice: changes.map(entry) },
     brief: { ...summary, advice: changes.slice(0, LISTED).map(entry), adviceOmitted: true },
     attributes: { type: 'digest', severity: 'info' },

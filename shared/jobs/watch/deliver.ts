@@ -170,6 +170,7 @@ export async function deliverDigest(
       entries.flatMap(({ findings }) => findings),
       entries.length,
       job.nowMs,
+      entries.find(({ info }) => info)?.info?.account,
     );
   };
   // One configuration can serve many accounts, and a team has no tables in most of them.
