@@ -1,11 +1,11 @@
 import { withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { count, keyLabel, percent, plural, shellCommand } from '../../shared/base/text.ts';
-import { contributorInsightsCommand, onDemandMaxCommand } from '../../shared/capacity/aws-commands.ts';
+import { contributorInsightsCommand } from '../../shared/capacity/aws-commands.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
 import type { Finding, Step } from '../../shared/model/finding.ts';
-import { regionFlag, resourceOf } from '../../shared/model/table.ts';
+import { regionFlag } from '../../shared/model/table.ts';
 import { type Line, toned, verbatim } from '../terminal/output.ts';
-import { type Clues, couldHaveKey, type KeySource } from './answer.ts';
+import { couldHaveKey, type KeySource } from './answer.ts';
 import { STACK } from './gather.ts';
 import { isDeaf, type Report } from './inquire.ts';
 
@@ -82,20 +82,13 @@ export function keyLines(report: Report): Line[] {
   ];
 }
 
-function oldMaximumCommand({ table, info }: Clues, { cause, index, operation = 'write' }: Finding): string | undefined {
-  const units = cause === 'on-demand-maximum' && resourceOf(info, index)?.onDemandMax[operation];
-  return units ? onDemandMaxCommand(table, [{ index, units: { [operation]: units } }]) : undefined;
-}
-
 /** The one thing to do now, the command that undoes it, and the first thing to change for good. */
 export function remedyOf({ clues, answer }: Report): { doNow?: Step; wayBack?: string; later?: string } {
   const { throttling, heat } = answer;
   const { doNow = [], redesign = [] } = heat ?? throttling ?? {};
   const remedy = {
     doNow: doNow[0],
-    wayBack:
-      redesign.find((text) => WAY_BACK.test(text))?.replace(WAY_BACK, '') ??
-      (throttling ? oldMaximumCommand(clues, throttling) : undefined),
+    wayBack: redesign.find((text) => WAY_BACK.test(text))?.replace(WAY_BACK, ''),
     later: redesign.find((text) => !WAY_BACK.test(text)),
   };
   return withProfile(remedy, clues.profile);
