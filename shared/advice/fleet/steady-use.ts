@@ -1,7 +1,7 @@
 // What one table would use in every hour once its advice is followed. Only that is safe to commit to.
 
 import { sum } from '../../base/lists.ts';
-import { DAY_MS, HOUR_MS } from '../../base/time.ts';
+import { HOUR_MS } from '../../base/time.ts';
 import { widestBounds } from '../../capacity/schedule.ts';
 import { HOURS_PER_MONTH, onDemandMonthlyUsd, type Prices } from '../../formulas/prices.ts';
 import type { Operation } from '../../formulas/units.ts';
@@ -69,17 +69,11 @@ function hourlySpend(advice: Advice, input: AdviceInput): HourlySpend | null {
   return { fromHour, usd };
 }
 
-// A change that would save can be held back for this long before an event.
-const EVENT_NEAR_MS = 63 * DAY_MS;
-
-/** Settings that may be kept only until an event has passed are nothing to commit to for a year. */
-const awaitsEvent = ({ action, event, evidence }: Advice): boolean =>
-  action === 'keep' && !!event && Date.parse(event.from) - Date.parse(evidence.now) <= EVENT_NEAR_MS;
-
 export function steadyUseOf(advice: Advice, input: AdviceInput): SteadyUse {
   const nothing = { floors: [], onDemand: null, leftOut: null };
   if (advice.verdict === 'undecided' || isDoubted(advice)) return { ...nothing, leftOut: 'no-verdict' };
-  if (awaitsEvent(advice)) return { ...nothing, leftOut: 'event' };
+  // Settings that are kept only until an event has passed are nothing to commit to for a year.
+  if (advice.isHeld) return { ...nothing, leftOut: 'event' };
   // Such prices are usually those of a commitment that was already made.
   if (advice.prices.some(({ overridden }) => overridden)) return { ...nothing, leftOut: 'own-prices' };
   return advice.verdict === 'provisioned'

@@ -130,7 +130,7 @@ export function commitmentSections({ reserved, savingsPlan, leftOut }: Commitmen
       ...when(leftOut.noVerdict > 0, `Nothing is counted for ${plural(leftOut.noVerdict, 'table')} without a verdict.`),
       ...when(
         leftOut.awaitingEvent > 0,
-        `Nothing is counted for ${plural(leftOut.awaitingEvent, 'table')} whose settings may change after an event.`,
+        `Nothing is counted for ${plural(leftOut.awaitingEvent, 'table')} whose change waits for an event.`,
       ),
       ...when(
         leftOut.ownPrices > 0,
