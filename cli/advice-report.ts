@@ -12,6 +12,7 @@ import { parseMultiple, parseShare, parseTargetPercent } from '../shared/base/qu
 import { HOUR_MS, shortTime } from '../shared/base/time.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { matchesAny } from '../shared/config/table-settings.ts';
+import { withTags } from '../shared/config/tagged.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
 import {
   type EventFlags,
@@ -135,12 +136,17 @@ export async function adviserFor(
         `--switched ${shortTime(future.atMs)} is after the end of the evidence, ${shortTime(input.span.untilMs)}. Set --now.`,
       );
     if (event) requireAhead(event, input.span.untilMs);
-    const [effective, baselines] = [effectiveAt(input.span.untilMs), baselinesOf(input)];
+    const tags = new Map(origin?.tags ? [[input.name, origin.tags]] : []);
+    const [effective, baselines] = [withTags(effectiveAt(input.span.untilMs), tags), baselinesOf(input)];
     const options = { wantsCharts: flags.html !== undefined, baselines };
     const { advice, charts } = adviseTable({ ...input, switches, keyShares: keySharesOf(input) }, effective, options);
     const unmatched =
       flags.baseline !== undefined && baselines.length === 0 ? ['The baseline has no usable scan of this table.'] : [];
-    const member = memberOf({ ...advice, warnings: [...unmatched, ...advice.warnings] }, input, origin);
+    const untagged =
+      tags.size === 0 && config.overrides.some(({ tagged }) => tagged && matchesAny(tagged.tables, input.name))
+        ? ['Its tags are unknown, so the overrides that match tags were not applied.']
+        : [];
+    const member = memberOf({ ...advice, warnings: [...unmatched, ...untagged, ...advice.warnings] }, input, origin);
     return { ...member, charts, config: effective };
   };
 }

@@ -122,6 +122,18 @@ describe('"tables" in the configuration', () => {
     expect(result.notes[0]).toContain('leaves out 2 tables');
   });
 
+  test("an override that matches tags is applied by each table's own, and says so where they are unknown", async () => {
+    const config = write('overrides.yml', { overrides: [{ tags: { team: 'pay' }, throttleBudget: '2%' }] });
+    const { tables } = await cliJson(['advise', saved, resolve('test/fixtures/scan-v1.json.gz'), '--config', config]);
+    const of = ({ name, evidence, warnings }) => [name, evidence.throttleBudget, /tags are unknown/.test(warnings[0])];
+    expect(tables.map(of).sort()).toEqual([
+      ['bare', 0.001, false],
+      ['orders', 0.001, true],
+      ['pay', 0.02, false],
+      ['web', 0.001, false],
+    ]);
+  });
+
   test('says so when it leaves nothing', async () =>
     expect(await refusal(['advise', saved, ...withTables({ tags: { team: 'none' } })])).toContain(
       'leaves out 3 tables',
