@@ -2,7 +2,7 @@
 import { unreadTexts } from '../../shared/advice/fleet/member.ts';
 import { STAND_IN_PROFILE_NOTE } from '../../shared/advice/fleet/profiles.ts';
 import { sum, unique } from '../../shared/base/lists.ts';
-import { count, plural } from '../../shared/base/text.ts';
+import { count, plural, usd } from '../../shared/base/text.ts';
 import type { IncidentsView } from '../html/incident-view.ts';
 import { postmortemView } from '../status/postmortem.ts';
 import { currentOf, type Status } from '../status/read.ts';
@@ -31,13 +31,34 @@ function fleetHeadline({ stacks, unread }: FleetStatus, { open, problems }: Stat
   };
 }
 
+const sweepMinutesOf = ({ spending }: Status): number => spending?.pace.sweepMinutes ?? 1;
+
+function stateText(status: Status): string {
+  const minutes = sweepMinutesOf(status);
+  const slowed = minutes > 1 ? ` Its budget lets it look for new throttling only every ${minutes} minutes.` : '';
+  return headline(status).text + slowed;
+}
+
+/** A sum is given only when every stack has its figure. */
+function costLines({ stacks }: FleetStatus): Line[] {
+  const all = stacks.flatMap(({ status }) => status.spending ?? []);
+  if (all.length < stacks.length) return [];
+  const most = all.flatMap(({ monthlyUsd }) => monthlyUsd.atMost ?? []);
+  const ceiling = most.length < all.length ? 'the most is unknown' : `at most ${usd(sum(most))}`;
+  const likelyUsd = sum(all.map(({ monthlyUsd }) => monthlyUsd.likely));
+  const budgetUsd = sum(all.map((one) => one.budgetUsd));
+  return [
+    `  Together they cost an estimated ${usd(likelyUsd)} a month, and ${ceiling}. Their budgets add up to ${usd(budgetUsd)}.`,
+  ];
+}
+
 /** Of many stacks, only those that need a look are listed. */
 function stackLines({ stacks, vacant }: FleetStatus, { showsAll }: StatusDetail): Line[] {
   const isListed = (status: Status): boolean =>
-    showsAll || stacks.length <= LISTED_STACKS || headline(status).tone !== 'good';
+    showsAll || stacks.length <= LISTED_STACKS || headline(status).tone !== 'good' || sweepMinutesOf(status) > 1;
   const rows = stacks
     .filter(({ status }) => isListed(status))
-    .map(({ place, status }) => [placeLabel(place), count(status.watchRun?.tables ?? 0), headline(status).text]);
+    .map(({ place, status }) => [placeLabel(place), count(status.watchRun?.tables ?? 0), stateText(status)]);
   const calm = stacks.length - rows.length;
   return [
     ...heading('Stacks'),
@@ -60,7 +81,7 @@ export function fleetStatusText(fleet: FleetStatus, detail: StatusDetail): Line[
     fleetHeadline(fleet, merged),
     ...unreadTexts(fleet.unread).map((text) => toned('warning', `NOT READ ${text}`)),
     `Read from ${plural(fleet.stacks.length, 'stack')} in ${regions.join(', ')}, with ${plural(tables, 'table')}.`,
-    ...statusSections(merged, detail, stackLines(fleet, detail)),
+    ...statusSections(merged, detail, [...stackLines(fleet, detail), ...costLines(fleet)]),
     ...bullets(hasStandIn ? [STAND_IN_PROFILE_NOTE] : []),
   ];
 }

@@ -228,6 +228,7 @@ describe('status', () => {
     ]);
     expect(stdout).toContain(`CRITICAL orders (prod ${world.prod}, us-east-1)`);
     expect(stdout).toMatch(new RegExp(`aws dynamodb update-table .* --profile ${world.prod}`));
+    expect(stdout).toMatch(/Together they cost an estimated \$\d+\.\d\d a month, and at most \$/);
     expect(readFileSync(path('status.html'), 'utf8')).toContain(`legacy ${world.legacy}`);
     expect([...targetsAsked()].filter((call) => !allowed.includes(call))).toEqual(['ListAccounts']);
     const keys = world.moto.requests.flatMap(({ body }) => /"S":"([a-z-]+#)/.exec(body)?.[1] ?? []);
