@@ -108,7 +108,13 @@ test('the example gives six functions, each alone in its bundle, with bounded re
 });
 
 test('every call that a handler makes is allowed by its role, and the roles allow no other', async () => {
-  const config = { ...EXAMPLE, tables: { tags: { watch: 'yes' } }, polling: 'insights' };
+  const config = {
+    ...EXAMPLE,
+    tables: { tags: { watch: 'yes' } },
+    overrides: [...EXAMPLE.overrides, { tags: { watch: 'yes' }, redactKeys: true }],
+    events: [{ name: 'a sale', tables: ['users'], multiple: '2x', at: '2027-06-01T00:00Z', for: '1h' }],
+    polling: 'insights',
+  };
   const resources = await resourcesFor(write('tagged.yml', config));
   const account = createAccount();
   for (const table of ['orders', 'users', 'doomed'])
