@@ -26,6 +26,7 @@ export interface StackPlan {
   centralTopicArn?: Optional;
   pagerDutyUrl?: Optional;
   permissionsBoundary?: Optional;
+  dashboard?: Optional<true>;
   /** What the functions that send need, apart from the stack's own topics. */
   destinationRights: Optional<{ actions: string[]; resources: Value[] | object }>[];
   /** The streams that the stack attaches itself. */

@@ -1,6 +1,7 @@
 // All of the stack but the functions themselves, which template.ts and serverless.ts each write in their own way.
 import { configParameter, functionName, stackName, stateTableName } from '../shared/model/stack.ts';
 import { alarms } from './alarms.ts';
+import { dashboard } from './dashboard.ts';
 import { triggers } from './functions.ts';
 import { arnOf, emailTopic, type Optional, type Resource, type Resources, ref, type StackPlan } from './plan.ts';
 import { roles } from './roles.ts';
@@ -81,6 +82,7 @@ export const resources = (plan: StackPlan): Resources => ({
   ...triggers(plan),
   ...roles(plan),
   ...alarms(plan),
+  ...dashboard(plan),
 });
 
 export function outputs(plan: StackPlan): object {

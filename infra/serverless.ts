@@ -45,6 +45,7 @@ function planOf({ stage, document, config, streams }: Settled): StackPlan {
     slackParameter: given(slackParameter),
     centralTopicArn: given(centralTopic),
     permissionsBoundary: given(config.permissionsBoundary),
+    dashboard: config.dashboard ? { value: true } : undefined,
     destinationRights: rights.map((value) => ({ value })),
     streams,
     streamTables: config.allowAttachedStreams || !fitInOneRole(streams) ? '*' : undefined,

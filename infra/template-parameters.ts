@@ -44,6 +44,13 @@ export const PARAMETERS = {
   SecretsPrefix: text("How the SSM parameters of the configuration's destinations begin.", '/[\\w./-]*', '/tablewise/'),
   PagerDutyUrl: text("Replaces the address of PagerDuty's events API, as its EU service needs.", '(https://.+)?'),
   StreamTables: text('The tables whose streams may be attached, such as prod-*.', '[\\w.*?-]+', '*'),
+  Dashboard: {
+    Type: 'String',
+    Description:
+      'If true, adds a CloudWatch dashboard for $3 a month. Its hottest keys need "dashboard: true" in the configuration, at $0.30 a month for each streamed table.',
+    AllowedValues: ['true', 'false'],
+    Default: 'false',
+  },
   LogRetentionDays: {
     Type: 'Number',
     Description: 'How long logs last.',
@@ -97,6 +104,7 @@ export function parametersFor(document: unknown, config: Config): Record<string,
     DestinationTopicArns: ofService('sns'),
     DestinationKeyArns: ofService('kms'),
     SecretsPrefix: secretsPrefix(unique(secretParameters(config)).filter((name) => name !== slackParameter)),
+    Dashboard: `${config.dashboard}`,
     LogRetentionDays: `${config.logRetentionDays}`,
   };
 }

@@ -40,6 +40,7 @@ const secrets = (pattern: string) => ({
 
 const CONDITIONS = {
   ...Object.fromEntries(MAY_BE_EMPTY.map((name) => [`Has${name}`, { 'Fn::Not': [{ 'Fn::Equals': [ref(name), ''] }] }])),
+  HasDashboard: { 'Fn::Equals': [ref('Dashboard'), 'true'] },
   IsBucketPerRegion: { 'Fn::Equals': [ref('CodeBucketPerRegion'), 'true'] },
   IsBoundaryAnArn: { 'Fn::Equals': [{ 'Fn::Select': [0, { 'Fn::Split': [':', ref('PermissionsBoundary')] }] }, 'arn'] },
 };
@@ -58,6 +59,7 @@ const PLAN: StackPlan = {
   centralTopicArn: ifGiven('CentralTopicArn'),
   pagerDutyUrl: ifGiven('PagerDutyUrl'),
   permissionsBoundary: ifGiven('PermissionsBoundary', boundary),
+  dashboard: ifGiven('Dashboard', true as const),
   destinationRights: [
     { value: secrets(`${inText('SecretsPrefix')}*`) },
     ifGiven('SlackParameter', secrets(inText('SlackParameter'))),

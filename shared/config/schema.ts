@@ -183,6 +183,8 @@ const configSchema = section({
   prices,
   budget,
   polling: z.enum(['auto', 'direct', 'insights']).default('auto'),
+  // Off unless asked for, since it costs $3 a month and $0.30 for each streamed table.
+  dashboard: z.boolean().default(false),
   logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(14),
   permissionsBoundary: matching(/^arn:[\w-]+:iam::\w+:policy\/[\w+=,.@/-]+$/, "write the policy's ARN").optional(),
 }).superRefine((config, context) => {

@@ -3,8 +3,10 @@ import { messageOf } from '../base/errors.ts';
 import { unique } from '../base/lists.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { addShard, finishFold, startFold } from '../heat/fold.ts';
+import { hottestUnits } from '../heat/hottest.ts';
 import { withoutOverlaps } from '../heat/shard-window.ts';
 import { unpackWindow } from '../heat/summary.ts';
+import { mergeTracked, mergeWindows } from '../heat/window.ts';
 import { TIMEOUT_SECONDS } from '../model/stack.ts';
 import { afterReading, type Owed, readingOrder, withOwed } from '../monitor/heat-progress.ts';
 import { type FoldedMinute, type HeatReply, type HeatRequest, hotShardsOf, worstHeat } from '../monitor/stream-heat.ts';
@@ -15,11 +17,15 @@ import type { Job } from './stack.ts';
 /** No minute is begun after this. What is left stays owed until the next run. */
 const BUDGET_MS = (TIMEOUT_SECONDS.heat * 1000) / 3;
 
+/** Told of each minute that had writes, and again when more of its summaries are in. */
+type OnHottest = (table: string, minuteMs: number, unitsPerSecond: number) => void;
+
 async function foldMinute(
   job: Job<never>,
   request: HeatRequest,
   { minuteMs, settledAtMs }: Owed,
   hotShards: readonly string[],
+  onHottest: OnHottest | undefined,
 ): Promise<FoldedMinute> {
   const { table, info, streamArn } = request;
   const fold = startFold({
@@ -29,6 +35,7 @@ async function foldMinute(
     minuteMs,
     isOrderKept: true,
   });
+  let hottest = 0;
   // A minute that has not settled will be read again, so this read may as well be the cheap kind.
   const unreadable = await forEachShard(
     job.state,
@@ -37,10 +44,14 @@ async function foldMinute(
       const windows = withoutOverlaps(summaries).flatMap((summary) =>
         summary.windows.filter((window) => window.minuteMs === minuteMs),
       );
-      if (windows.length > 0) addShard(fold, windows.map(unpackWindow));
+      if (windows.length === 0) return;
+      const window = mergeWindows(windows.map(unpackWindow));
+      if (onHottest) hottest = Math.max(hottest, hottestUnits(window.tracked));
+      addShard(fold, [window]);
     },
   );
   const { heat, notes, blindSpots } = finishFold(fold);
+  if (hottest > 0) onHottest?.(table, minuteMs, Math.max(hottest, hottestUnits(mergeTracked(fold.indexes))));
   const minute = {
     minuteMs,
     units: fold.units,
@@ -56,7 +67,7 @@ async function foldMinute(
   return worstHeat(minute, request.followed, job.nowMs);
 }
 
-export async function foldHeat(job: Job<never>, request: HeatRequest): Promise<HeatReply> {
+export async function foldHeat(job: Job<never>, request: HeatRequest, onHottest?: OnHottest): Promise<HeatReply> {
   const { state, nowMs } = job;
   let failure: string | null = null;
   const failed = (error: unknown): null => {
@@ -76,6 +87,7 @@ export async function foldHeat(job: Job<never>, request: HeatRequest): Promise<H
       request,
       owed,
       unique([...request.hotShards, ...hotShardsOf(earlier, nowMs)]),
+      onHottest,
     ).catch(failed);
     if (minute) minutes.push(minute);
     if (!minute || job.elapsedMs() > BUDGET_MS) break;
