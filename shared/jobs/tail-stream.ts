@@ -5,7 +5,7 @@ import { type Clients, hasName } from '../aws/clients.ts';
 import { tipIterator } from '../aws/stream-tip.ts';
 import { listShards, readPage, shardIterator } from '../aws/streams.ts';
 import { InputError } from '../base/errors.ts';
-import { peakOf } from '../base/lists.ts';
+import { peakOf, sum } from '../base/lists.ts';
 
 export interface StreamTail {
   clients: Clients<'streams'>;
@@ -32,10 +32,16 @@ const TICK_MS = 50;
 // A shard's few reads a second are shared with the table's real consumers.
 const POLL_MS = 1000;
 const CATCH_UP_POLL_MS = 250;
+// Long enough that a clock which is a little ahead does not have every shard read four times a second.
+const LAGGING_MS = 5000;
 const RELIST_MS = 60_000;
 // A closed shard's children can take a moment to be listed.
 const CHILD_POLL_MS = 1000;
 const CHILD_WAIT_MS = 20_000;
+
+/** A page ends at 1,000 records or 1 MB, which a partition at its limit fills in a second. */
+const isFull = (records: readonly _Record[]): boolean =>
+  records.length >= 1000 || sum(records.map(({ dynamodb }) => dynamodb?.SizeBytes ?? 0)) >= 600_000;
 
 /** Returns whether the shard goes on. */
 async function advance(tail: StreamTail, cursor: Cursor): Promise<boolean> {
@@ -50,7 +56,8 @@ async function advance(tail: StreamTail, cursor: Cursor): Promise<boolean> {
   if (!tail.signal.aborted) tail.onRecords(cursor.shardId, records);
   cursor.iterator = next;
   cursor.readUntilMs = records.at(-1)?.dynamodb?.ApproximateCreationDateTime?.getTime() ?? startedMs;
-  cursor.dueMs = startedMs + (Date.now() - cursor.readUntilMs > 2 * POLL_MS ? CATCH_UP_POLL_MS : POLL_MS);
+  const hasMore = isFull(records) || Date.now() - cursor.readUntilMs > LAGGING_MS;
+  cursor.dueMs = startedMs + (hasMore ? CATCH_UP_POLL_MS : POLL_MS);
   return !!next;
 }
 

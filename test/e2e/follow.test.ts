@@ -35,8 +35,10 @@ test.each(['q', 'C-c'])(
       `echo before; ${command}; echo "exit $?"; stty -a | grep -o ' icanon'; read _`,
     );
     try {
-      const screen = await screenWith(/by-status +900 +█+·* +90% +status='PENDING'/);
-      expect(screen).toMatch(/CRITICAL orders is throttling.*writes +key-range.*950 +█+ +95% +pk='sku#flash-sale'/s);
+      // The verdict names the key only once a clock minute has had five seconds of it.
+      const screen = await screenWith(
+        /CRITICAL orders is throttling.*\): pk='sku#flash-sale'.*writes +key-range.*950 +█+ +95% +pk='sku#flash-sale'.*by-status +900 +█+·* +90% +status='PENDING'/s,
+      );
       expect([screen.match(/Hottest keys/g).length, state()]).toEqual([1, '1 0 0 0']);
       tmux('resize-window', '-x', '80', '-y', '18');
       await screenWith(/^orders · us-east-1.*sku#flash-sale.*PENDING.*Means of 5 seconds/s);

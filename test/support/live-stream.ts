@@ -24,6 +24,7 @@ export function createLiveStreams() {
         ApproximateCreationDateTime: Math.floor(shard.fromMs / 1000 + n / shard.perSecond),
         Keys: item(keys),
         NewImage: item({ ...keys, ...values }),
+        SizeBytes: values?.pad?.length ?? 50,
         SequenceNumber: `${10n ** 20n + BigInt(n)}`,
       },
     };
