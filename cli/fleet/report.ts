@@ -1,7 +1,15 @@
 // Turns the advice on many tables into one report: each table once, told apart, and summed for whoever pays.
+
 import type { Advice } from '../../shared/advice/advice.ts';
 import { commitmentsFor } from '../../shared/advice/fleet/commitments.ts';
-import { type FleetAdvice, labeller, type Origin, type Unread, unreadTexts } from '../../shared/advice/fleet/member.ts';
+import {
+  type FleetAdvice,
+  labeller,
+  type Origin,
+  spansAccounts,
+  type Unread,
+  unreadTexts,
+} from '../../shared/advice/fleet/member.ts';
 import { profilesFor, STAND_IN_PROFILE_NOTE, withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { groupedSpend, tagOf, totalSpend } from '../../shared/advice/fleet/spend.ts';
 import { type SteadyUse, steadyUseOf } from '../../shared/advice/fleet/steady-use.ts';
@@ -68,7 +76,7 @@ export function fleetReport(members: readonly Member[], around: Surroundings, fl
     ...(around.places ?? []),
     ...unread.filter(({ table }) => !table).map((one) => ({ ...one, region: one.region ?? members[0].advice.region })),
   ];
-  const hasAccounts = unique(places.map(({ account }) => account)).length > 1;
+  const hasAccounts = spansAccounts(places);
   const profiles = profilesFor(
     members.map(({ advice: { account }, profile }) => ({ account, profile })),
     hasAccounts,

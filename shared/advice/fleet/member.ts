@@ -59,9 +59,18 @@ interface Placed extends Account {
   region: string;
 }
 
+type Whereabouts = Pick<Placed, 'account' | 'region'> & { name?: string };
+
+/** A table that merely lacks a description is no sign of a second account, unless it has a namesake. */
+export function spansAccounts(all: readonly Whereabouts[]): boolean {
+  const named = new Set(all.flatMap(({ account, name }) => (account === null ? [] : name)));
+  const telling = all.filter(({ account, name }) => account !== null || name === undefined || named.has(name));
+  return unique(telling.map(({ account }) => account)).length > 1;
+}
+
 /** Names each table by what tells the fleet's tables apart: its account if there are several, and so for its Region. */
-export function labeller(all: readonly Pick<Placed, 'account' | 'region'>[]): (table: Placed) => string {
-  const hasAccounts = unique(all.map(({ account }) => account)).length > 1;
+export function labeller(all: readonly Whereabouts[]): (table: Placed) => string {
+  const hasAccounts = spansAccounts(all);
   const hasRegions = unique(all.map(({ region }) => region)).length > 1;
   return (table) => {
     const parts = [...(hasAccounts ? [accountLabel(table)] : []), ...(hasRegions ? [table.region] : [])];
