@@ -6,6 +6,7 @@ import { parseDurationMs } from '../shared/base/quantities.ts';
 import { MINUTE_MS } from '../shared/base/time.ts';
 import { type Severity, severityRank } from '../shared/model/finding.ts';
 import { METRIC_NAMES } from '../shared/model/metrics.ts';
+import { DEFAULT_STAGE } from '../shared/model/stack.ts';
 import type { MetricsOptions } from './read/metrics.ts';
 import { metricIn } from './read/series-label.ts';
 import { AMBIGUOUS, readTime } from './read/spellings.ts';
@@ -152,5 +153,5 @@ function parseStage(text: string): string {
 
 export const withStackOptions = (command: Command, withPlaces = withAwsOptions): Command =>
   withPlaces(command)
-    .option('--stage <name>', 'which deployment', parsedBy(parseStage), 'prod')
+    .option('--stage <name>', 'which deployment', parsedBy(parseStage), DEFAULT_STAGE)
     .addOption(configOption());

@@ -8,7 +8,7 @@ import { type Clients, clientSettings } from '../shared/aws/clients.ts';
 import { messageOf } from '../shared/base/errors.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { type ConfigRole, type ConfigSource, configReader, type InForce } from '../shared/jobs/live-config.ts';
-import type { Deployment, Job } from '../shared/jobs/stack.ts';
+import { type Deployment, type Job, stackPlaceOf } from '../shared/jobs/stack.ts';
 import { tagApplier } from '../shared/jobs/table-tags.ts';
 import { configPartName } from '../shared/model/stack.ts';
 
@@ -59,7 +59,7 @@ export function lambda<Names extends keyof Clients, Event, Result>(
   const applyTags = tagApplier();
   let cached: { inForce: InForce; atMs: number } | undefined;
   const handle = async (event: Event, context: Context): Promise<Result> => {
-    const state = { dynamodb: clients.dynamodb, name: deployment.stateTable };
+    const state = { dynamodb: clients.dynamodb, name: deployment.stateTable, region: stackPlaceOf(deployment).region };
     const nowMs = now();
     const elapsedMs = (): number => now() - nowMs;
     if (!readConfig || !cached || Math.abs(nowMs - cached.atMs) >= FRESH_MS) {

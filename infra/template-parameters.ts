@@ -4,6 +4,7 @@ import { unique } from '../shared/base/lists.ts';
 import { count } from '../shared/base/text.ts';
 import { type Config, LOG_RETENTION_DAYS } from '../shared/config/schema.ts';
 import { destinationRights, secretParameters } from '../shared/destinations/configured.ts';
+import { DEFAULT_STAGE } from '../shared/model/stack.ts';
 import { configParts, PART_BYTES } from './config-parts.ts';
 
 export const CONFIG_PARAMETERS = ['Configuration', 'Configuration2', 'Configuration3', 'Configuration4'];
@@ -31,7 +32,7 @@ export const PARAMETERS = {
     Default: 'false',
   },
   CodePrefix: text('The folder of the zips in that bucket, ending in a slash.', '(.+/)?'),
-  Stage: text('Names the resources: tablewise-STAGE-watch, and so on.', '[a-zA-Z0-9][a-zA-Z0-9-]{0,23}', 'prod'),
+  Stage: text('Names the resources: tablewise-STAGE-watch, and so on.', '[a-zA-Z0-9][a-zA-Z0-9-]{0,23}', DEFAULT_STAGE),
   PermissionsBoundary: text(
     "The permissions boundary of every role: a policy's ARN, or its name in the stack's own account.",
     '[\\w+=,.@:/-]*',

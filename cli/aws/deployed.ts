@@ -36,7 +36,7 @@ export async function findStack(session: Session, stage: string): Promise<Deploy
   const stack = (await candidates(session, stage)).find((one) => outputOf(one, 'StateTableName') === name);
   if (!stack) return null;
   return {
-    state: { dynamodb: session.clients.dynamodb, name },
+    state: { dynamodb: session.clients.dynamodb, name, region: session.region },
     topicArn: outputOf(stack, 'TopicArn'),
     emailTopicArn: outputOf(stack, 'EmailTopicArn'),
     slackParameter: outputOf(stack, 'SlackParameter'),

@@ -4,7 +4,7 @@ import { SECOND_MS } from '../../shared/base/time.ts';
 import { settingsFor } from '../../shared/config/table-settings.ts';
 import { LOOKBACK_MS } from '../../shared/diagnosis/assess.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
-import { openSession } from '../aws/session.ts';
+import { openSession, profileOf } from '../aws/session.ts';
 import { writeReport } from '../html/page.ts';
 import { applyFailOn, type CommonFlags, EXIT, type StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
@@ -81,7 +81,7 @@ export async function run(table: string, flags: WhyFlags): Promise<void> {
     session: await openSession({ ...flags, region: region ?? flags.region }, config),
     name,
     account,
-    profile: flags.profile ?? (process.env.AWS_PROFILE || null),
+    profile: profileOf(flags),
     stage: flags.stage,
     config,
     redact: settingsFor(config, name).redactKeys ? localRedactor() : null,

@@ -11,10 +11,10 @@ import { type Config, parseConfig } from '../../shared/config/schema.ts';
 import { secretParameters } from '../../shared/destinations/configured.ts';
 import { checkWebhook } from '../../shared/destinations/slack/send.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
-import { functionName, stackName } from '../../shared/model/stack.ts';
+import { functionName, stackName, stageFlag } from '../../shared/model/stack.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
 import { findStack, requireStack } from '../aws/deployed.ts';
-import { openSession, type Session } from '../aws/session.ts';
+import { loginFlags, openSession, type Session } from '../aws/session.ts';
 import type { StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { print, verbatim, warn } from '../terminal/output.ts';
@@ -30,6 +30,9 @@ async function begin(flags: LifecycleFlags): Promise<{ session: Session; documen
   const streamRegion = config.streams.map(({ source }) => tableOfArn(source)?.region).find(Boolean) ?? undefined;
   return { session: await openSession(flags, { ...config, region: config.region ?? streamRegion }), document, config };
 }
+
+const sameStack = (flags: LifecycleFlags, session: Session): string =>
+  shellCommand(...loginFlags(flags, session), ...stageFlag(flags.stage));
 
 export async function packageStack(flags: LifecycleFlags): Promise<void> {
   const { session, document, config } = await begin(flags);
@@ -102,7 +105,8 @@ export async function deployStack(flags: LifecycleFlags): Promise<void> {
       : [
           'Nobody hears them until you subscribe to that topic, set alerts.email, or deploy with TABLEWISE_SLACK_WEBHOOK set.',
         ]),
-    'Check the destinations with: tablewise doctor --send-test',
+    'To send a test message to every destination:',
+    verbatim(`  tablewise doctor --send-test ${sameStack(flags, session)}`),
   ]);
 }
 
@@ -121,7 +125,7 @@ export async function removeStack(flags: LifecycleFlags): Promise<void> {
       ? 'These SSM parameters hold Slack addresses or PagerDuty keys, and were left. To delete them:'
       : 'Nothing else was left.',
     ...left.map((name) =>
-      verbatim(`  ${shellCommand('aws', 'ssm', 'delete-parameter', '--name', name, '--region', session.region)}`),
+      verbatim(`  ${shellCommand('aws', 'ssm', 'delete-parameter', '--name', name, ...loginFlags(flags, session))}`),
     ),
   ]);
 }
@@ -134,9 +138,9 @@ export async function setStreamReading(flags: LifecycleFlags, Enabled: boolean):
   for (const { UUID } of mappings)
     await session.clients.lambda.send(new UpdateEventSourceMappingCommand({ UUID, Enabled }));
   const streams = plural(mappings.length, 'stream');
+  if (Enabled) return print([`Resumed reading ${streams}.`]);
   print([
-    Enabled
-      ? `Resumed reading ${streams}.`
-      : `Paused reading ${streams}. Throttles are still watched; "npm run resume" starts again.`,
+    `Paused reading ${streams}. Throttles are still watched. To start reading again:`,
+    verbatim(`  npm run resume -- ${sameStack(flags, session)}`),
   ]);
 }

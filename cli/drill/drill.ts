@@ -9,6 +9,7 @@ import { MINUTE_MS } from '../../shared/base/time.ts';
 import { functionName } from '../../shared/model/stack.ts';
 import { INVENTORY, LATEST, SURVEY_RUN, WATCHED } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
+import { loginFlags } from '../aws/session.ts';
 import type { DrillCheck } from './assumptions.ts';
 import { provoke } from './provoke.ts';
 import { type Drill, type DrillResult, waitFor } from './run.ts';
@@ -40,7 +41,7 @@ async function introduce(drill: Drill): Promise<void> {
 }
 
 async function cleanUp(drill: Drill): Promise<DrillCheck> {
-  const { clients, table, region, profile } = drill;
+  const { clients, table } = drill;
   const name = 'drill table';
   drill.onStep(`Deleting ${table}.`);
   try {
@@ -53,16 +54,7 @@ async function cleanUp(drill: Drill): Promise<DrillCheck> {
     );
     return { name, status: 'ok', detail: `${table} was deleted.` };
   } catch (error) {
-    const command = shellCommand(
-      'aws',
-      'dynamodb',
-      'delete-table',
-      '--table-name',
-      table,
-      '--region',
-      region,
-      ...(profile ? ['--profile', profile] : []),
-    );
+    const command = shellCommand('aws', 'dynamodb', 'delete-table', '--table-name', table, ...loginFlags(drill, drill));
     return { name, status: 'failed', detail: `${messageOf(error)} It costs money until you run: ${command}` };
   }
 }

@@ -85,7 +85,7 @@ export async function firstClues({ session, name, account, profile, config, fail
 
 async function storedWatch({ session, name, stage, redact }: Inquiry): Promise<TableWatch | null> {
   // Finding the stack itself can take a listing of every stack in the Region, and only its table is needed.
-  const state = { dynamodb: session.clients.dynamodb, name: stateTableName(stage) };
+  const state = { dynamodb: session.clients.dynamodb, name: stateTableName(stage), region: session.region };
   const watch = (await describeTable(session.clients, state.name)) && (await get(state, WATCHED, name));
   return watch && redact ? redactedWatch(watch, redact) : watch;
 }

@@ -72,7 +72,8 @@ export async function deliver(
     const tables = [...groupBy(alerts, ({ table }) => table.name).values()];
     if (tables.length === 0) return;
     let outcome = await attempt(alerts);
-    if (outcome === 'refused' && tables.length === 1) outcome = await attempt(alerts.map(withoutDetails));
+    if (outcome === 'refused' && tables.length === 1)
+      outcome = await attempt(alerts.map((one) => withoutDetails(one, options)));
     if (outcome === 'accepted') for (const alert of alerts) delivery.accepted.add(alert);
     else if (tables.length === 1) held.add(alerts[0].table.name);
     else for (const ofTable of tables) await send(ofTable);

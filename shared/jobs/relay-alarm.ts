@@ -8,7 +8,7 @@ import { awsTimeMs } from '../base/time.ts';
 import { configuredDestinations } from '../destinations/configured.ts';
 import { type AlarmChange, alarmNotice } from '../destinations/notices/monitor.ts';
 import { GIVE_UP_MS } from '../monitor/outbox.ts';
-import type { Job } from './stack.ts';
+import { type Job, stackPlaceOf } from './stack.ts';
 
 type RelayJob = Job<'snsIn' | 'ssm' | 'sqs' | 'cloudWatch'>;
 
@@ -25,10 +25,12 @@ async function relay(job: RelayJob, { change, to }: Relayed): Promise<void> {
   const { destinations } = configuredDestinations(job.config, job, job.clients);
   const left: string[] = [];
   const send = (name: string): Promise<void> | undefined =>
-    destinations[name]?.send({ notice: alarmNotice(change), alerts: [] }, PATIENCE_MS).catch((error) => {
-      job.log.warn('An alarm could not be delivered', { alarm: change.name, to: name, reason: messageOf(error) });
-      left.push(name);
-    });
+    destinations[name]
+      ?.send({ notice: alarmNotice(change, stackPlaceOf(job)), alerts: [] }, PATIENCE_MS)
+      .catch((error) => {
+        job.log.warn('An alarm could not be delivered', { alarm: change.name, to: name, reason: messageOf(error) });
+        left.push(name);
+      });
   await Promise.all(to.map(send));
   if (left.length > 0 && job.nowMs - change.atMs < GIVE_UP_MS)
     await queueLater(job.clients, job.relayQueueUrl, { change, to: left } satisfies Relayed, RETRY_SECONDS);
@@ -44,10 +46,7 @@ export async function relayAgain(job: RelayJob, relayed: Relayed): Promise<void>
   if (!state || (state === 'ALARM') === isFiring) await relay(job, relayed);
 }
 
-export async function relayAlarm(
-  job: RelayJob,
-  { alarmData, accountId, region, time }: CloudWatchAlarmEvent,
-): Promise<void> {
+export async function relayAlarm(job: RelayJob, { alarmData, time }: CloudWatchAlarmEvent): Promise<void> {
   const { alarmName, state, previousState, configuration } = alarmData;
   // A new alarm goes from no data to OK, which is no news.
   if (state.value !== 'ALARM' && previousState.value !== 'ALARM') return;
@@ -56,7 +55,6 @@ export async function relayAlarm(
     description: configuration.description ?? alarmName,
     isFiring: state.value === 'ALARM',
     atMs: awsTimeMs(time) ?? job.nowMs,
-    place: `account ${accountId}, ${region}`,
   };
   // CloudWatch has already sent its own email.
   const names = Object.keys(configuredDestinations(job.config, job, job.clients).destinations);

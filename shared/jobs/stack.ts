@@ -1,5 +1,6 @@
 import type { Clients } from '../aws/clients.ts';
 import type { StackTopics } from '../destinations/configured.ts';
+import { DEFAULT_STAGE, type StackPlace, stageOfStateTable } from '../model/stack.ts';
 import type { StateTable } from '../store/state-table.ts';
 import type { InForce } from './live-config.ts';
 
@@ -10,6 +11,12 @@ export interface Deployment extends StackTopics {
   relayQueueUrl: string;
   streamFunction: string;
   heatFunction: string;
+}
+
+/** Read from the names of its own resources, so that it is known even when nothing can be asked. */
+export function stackPlaceOf({ stateTable, topicArn = '' }: Deployment): StackPlace {
+  const [region = null, account = null] = topicArn.split(':').slice(3);
+  return { stage: stageOfStateTable(stateTable) ?? DEFAULT_STAGE, account, region };
 }
 
 /** Log lines hold counts and names, never an item or a key. */

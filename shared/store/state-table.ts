@@ -13,10 +13,13 @@ import { hasName } from '../aws/clients.ts';
 import { InputError, parseWith } from '../base/errors.ts';
 import { hashBucket } from '../base/hash.ts';
 import { clip, shellCommand } from '../base/text.ts';
+import { regionFlag } from '../model/table.ts';
 
 export interface StateTable {
   dynamodb: DynamoDBClient;
   name: string;
+  /** For the commands in messages. */
+  region: string | null;
 }
 
 /** One kind of item, spread over enough partition keys that none of them gets hot. */
@@ -111,9 +114,10 @@ function decode<Body>({ shapes, isRewritten = false }: Collection<Body>, items: 
   return found;
 }
 
-export function unreadableText({ name }: StateTable, { pk, id, isLater, isRewritten, reason }: Unreadable): string {
+export function unreadableText(state: StateTable, { pk, id, isLater, isRewritten, reason }: Unreadable): string {
   const key = JSON.stringify({ pk: { S: pk }, sk: { S: id } });
-  const discard = `To discard it: ${shellCommand('aws', 'dynamodb', 'delete-item', '--table-name', name, '--key', key)}`;
+  const options = ['--table-name', state.name, '--key', key, ...regionFlag(state)];
+  const discard = `To discard it: ${shellCommand('aws', 'dynamodb', 'delete-item', ...options)}`;
   const remedy = isLater ? 'Upgrade tablewise.' : isRewritten ? 'The stack writes it again within an hour.' : discard;
   return `The state item ${pk} ${id} cannot be read: ${reason}. ${remedy}`;
 }

@@ -4,7 +4,7 @@ import { alertNotice } from '../../shared/destinations/notices/alert.ts';
 import { digestNotice } from '../../shared/destinations/notices/digest.ts';
 import { alarmNotice } from '../../shared/destinations/notices/monitor.ts';
 import { snsMessage } from '../../shared/destinations/sns/render.ts';
-import { replayOf, START_MS, traffic, weighing } from '../support/builders.ts';
+import { PLACE, replayOf, START_MS, traffic, weighing } from '../support/builders.ts';
 
 const policy = JSON.parse(/^\{ "type": .*"firing".*\}$/m.exec(readFileSync('docs/on-call.md', 'utf8'))[0]);
 
@@ -40,6 +40,10 @@ test.each([
 });
 
 test("the stack's own alarm pages, but neither its end nor the digest does", () => {
-  const alarm = (isFiring) => alarmNotice({ name: 'a', description: 'Stopped.', isFiring, atMs: START_MS, place: '' });
-  expect([alarm(true), alarm(false), digestNotice([], [], 1, START_MS)].map(pages)).toEqual([true, false, false]);
+  const alarm = (isFiring) => alarmNotice({ name: 'a', description: 'Stopped.', isFiring, atMs: START_MS }, PLACE);
+  expect([alarm(true), alarm(false), digestNotice([], [], 1, START_MS, PLACE)].map(pages)).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });

@@ -240,7 +240,7 @@ test('it refuses to become a third reader', async () => {
 test("remove lists what it leaves, and leaves the user's tables", async () => {
   expect(await npm('remove')).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('aws ssm delete-parameter --name /tablewise/prod/slack-webhook'),
+    stdout: expect.stringContaining('aws ssm delete-parameter --name /tablewise/prod/slack-webhook --region us-east-1'),
   });
   expect((await world.clients.dynamodb.send(new ListTablesCommand({}))).TableNames.sort()).toEqual([
     'crowded',

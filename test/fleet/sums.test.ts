@@ -190,7 +190,7 @@ test('of the digests of a global table, one has its advice and the other says wh
     ['eu-west-1', 'us-east-1'],
   ].map(([region, other]) => {
     const { advice } = member('orders', { capacity: [500, 500], region, replicas: { [other]: [0, 0] } });
-    return digestNotice([advice], [], 1, 0);
+    return digestNotice([advice], [], 1, 0, { stage: 'prod', account: null, region });
   });
   expect(west.data).toMatchObject({ advice: [{ name: 'orders' }], savingMonthlyUsd: 606.63 });
   expect(east.data).toMatchObject({ advice: [], savingMonthlyUsd: 0 });

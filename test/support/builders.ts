@@ -11,6 +11,8 @@ export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 export const START_MS = Date.UTC(2026, 10, 2);
 export const ACCOUNT = '123456789012';
 
+export const PLACE = { stage: 'prod', account: ACCOUNT, region: 'us-east-1' };
+
 export const range = (length, valueAt = (i) => i) => Array.from({ length }, (_, i) => valueAt(i));
 export const tableArn = (name) => `arn:aws:dynamodb:us-east-1:${ACCOUNT}:table/${name}`;
 export const streamArn = (name) => `${tableArn(name)}/stream/2026-11-01T00:00:00.000`;

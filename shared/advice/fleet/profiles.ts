@@ -3,8 +3,8 @@
 import { groupBy } from '../../base/lists.ts';
 import { shellCommand } from '../../base/text.ts';
 
-/** The fields of advice and findings that hold commands. A `redesign` line can end in one. */
-const COMMAND_FIELDS = new Set(['command', 'commands', 'wayBack', 'redesign']);
+/** The fields that hold commands. A `redesign` line and one of a stack's `problems` can end in one. */
+const COMMAND_FIELDS = new Set(['command', 'commands', 'wayBack', 'redesign', 'problems']);
 const FROM_FIRST_COMMAND = /\baws [a-z-]+ [a-z-]+ .*/s;
 // Quoted words are the user's own, and are stepped over.
 const QUOTED_OR_REGION = /\\'|'[^']*'|--region [\w-]+(?![\w-]| --profile )/g;

@@ -6,9 +6,12 @@ import { regionFlag, type TableRef } from '../../model/table.ts';
 import type { Alert } from '../../monitor/incident.ts';
 import { isClosing } from '../../monitor/routes.ts';
 import type { Notice, NoticeSection } from './notice.ts';
+import { inAccount, placeOf, stackCommand } from './place.ts';
 
 export interface NoticeOptions {
   isReplay: boolean;
+  /** Of the stack that sends it. */
+  stage?: string;
   /** Whether the table has a stream to record. */
   hasStream: (table: string) => boolean;
 }
@@ -59,12 +62,9 @@ const lateLines = ({ dueAtMs }: Alert): string[] =>
     ? []
     : [`This is late. It was due at ${shortTime(dueAtMs)}, but tablewise could not judge that time until now.`];
 
-export const placeOf = ({ account, region }: Pick<TableRef, 'account' | 'region'>): string =>
-  `account ${account ?? 'unknown'}, ${region ?? 'Region unknown'}`;
-
-function whySection({ table, findings }: Alert, { isReplay }: NoticeOptions): NoticeSection[] {
+function whySection({ table, findings }: Alert, { isReplay, stage }: NoticeOptions): NoticeSection[] {
   if (isReplay || findings.every(isStanding)) return [];
-  const command = shellCommand('tablewise', 'why', table.name, ...regionFlag(table));
+  const command = stackCommand({ ...table, stage }, 'why', table.name);
   return [{ heading: 'See how it is now', lines: ['Add --follow for a live view.'], command }];
 }
 
@@ -95,7 +95,7 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
     })),
     ...(others.length ? [{ heading: 'Also', lines: others.map(({ title }) => title) }] : []),
     ...steps.map(({ text, command }, i) => ({
-      heading: i === 0 ? 'Do now' : undefined,
+      heading: i === 0 ? inAccount('Do now', alert.table) : undefined,
       lines: [`${i + 1}. ${text}`],
       command,
     })),
@@ -142,7 +142,8 @@ function stormSections(alerts: readonly Alert[], options: NoticeOptions): Notice
   return [
     {
       heading: 'What happened',
-      lines: rest > 0 ? [...lines, `…and ${count(rest)} more. "tablewise status" lists them all.`] : lines,
+      lines: rest > 0 ? [...lines, `…and ${count(rest)} more. This command lists them all:`] : lines,
+      command: rest > 0 ? stackCommand({ ...alerts[0].table, stage: options.stage }, 'status', '--all') : undefined,
     },
     ...details
       .map((one) => (one === first ? { ...one, heading: `The worst, on ${worst?.table.name}: ${one.heading}` } : one))
@@ -216,12 +217,12 @@ export function alertNotice(alerts: readonly Alert[], options: NoticeOptions): N
 }
 
 /** For a destination that refuses an alert: the same, with no text that came from the table. */
-export function withoutDetails(alert: Alert): Alert {
+export function withoutDetails(alert: Alert, { stage }: NoticeOptions): Alert {
   const [worst] = alert.findings;
   const doNow = [
     {
       text: 'The details were refused. This shows them.',
-      command: shellCommand('tablewise', 'status', alert.table.name, ...regionFlag(alert.table)),
+      command: stackCommand({ ...alert.table, stage }, 'status', alert.table.name),
     },
   ];
   return { ...alert, findings: [{ ...worst, key: null, title: worst.kind, evidence: [], doNow, redesign: [] }] };

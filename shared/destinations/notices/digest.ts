@@ -4,10 +4,12 @@ import { verdictText } from '../../advice/wording.ts';
 import { followUpTexts, realisedUsd } from '../../advice/words/follow-up.ts';
 import { readinessText, worstEventFirst } from '../../advice/words/runbook.ts';
 import { sum, unique } from '../../base/lists.ts';
-import { cents, count, plural, shellCommand, usd } from '../../base/text.ts';
+import { cents, count, plural, usd } from '../../base/text.ts';
 import { DAY_MS, floorTo, shortTime } from '../../base/time.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { StackPlace } from '../../model/stack.ts';
 import type { Notice, NoticeSection } from './notice.ts';
+import { inAccount, placeOf, stackCommand } from './place.ts';
 
 const A_MONDAY_MORNING_MS = Date.UTC(2024, 0, 1, 9);
 const LISTED = 15;
@@ -36,16 +38,17 @@ function entry(advice: Advice): object {
   return { name, region, verdict, action, notBefore, monthlyUsd, savingMonthlyUsd, refusedShare, plan };
 }
 
-const pointerText = (advice: Advice): string =>
-  `${advice.name}: see the digest of ${leadingRegion(advice)}. If no stack runs there, use "${shellCommand('tablewise', 'status', advice.name, '--region', advice.region)}".`;
+const pointerText = (advice: Advice, place: StackPlace): string =>
+  `${advice.name}: see the digest of ${leadingRegion(advice)}. If no stack runs there, use "${stackCommand(place, 'status', advice.name)}".`;
 
 export function digestNotice(
   all: readonly Advice[],
   standing: readonly Finding[],
   tables: number,
   nowMs: number,
-  account: string | null = null,
+  place: StackPlace,
 ): Notice {
+  const { account } = place;
   // Every replica's stack advises on a global table. Were each to say so, its saving would be counted as often.
   const elsewhere = all.filter((advice) => advice.region !== leadingRegion(advice));
   const own = all.filter((advice) => !elsewhere.includes(advice));
@@ -76,7 +79,7 @@ export function digestNotice(
         .filter(({ followUp }) => followUp.regressions.length > 0)
         .slice(0, WAYS_BACK)
         .map((one) => ({
-          heading: 'A change that did harm, and its way back',
+          heading: inAccount('A change that did harm, and its way back', place),
           lines: [storyOf(one)],
           command: one.followUp.wayBack.join(' && '),
         })),
@@ -97,14 +100,17 @@ export function digestNotice(
         'Undecided',
         undecided.map(({ name, reason }) => `${name}: ${reason}`),
       ),
-      ...listed('Global tables that are advised from another Region', elsewhere.map(pointerText)),
-      ...changes.slice(0, 1).map(({ name, region }) => ({
+      ...listed(
+        'Global tables that are advised from another Region',
+        elsewhere.map((advice) => pointerText(advice, place)),
+      ),
+      ...changes.slice(0, 1).map(({ name }) => ({
         heading: 'For the working and the commands',
         lines: [],
-        command: shellCommand('tablewise', 'status', name, '--region', region),
+        command: stackCommand(place, 'status', name, '--all'),
       })),
     ],
-    footer: `tablewise · ${account ? `account ${account}, ` : ''}${unique(all.map(({ region }) => region)).join(', ') || 'no advice yet'} · ${shortTime(nowMs)}`,
+    footer: `tablewise · ${placeOf(place)} · ${shortTime(nowMs)}`,
     data: { ...summary, advice: changes.map(entry) },
     brief: { ...summary, advice: changes.slice(0, LISTED).map(entry), adviceOmitted: true },
     attributes: { type: 'digest', severity: 'info' },

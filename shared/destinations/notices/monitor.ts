@@ -1,9 +1,12 @@
 // News of the monitor itself.
-import { duration, plural } from '../../base/text.ts';
+import { duration, plural, shellCommand } from '../../base/text.ts';
 import { isoTime, shortTime } from '../../base/time.ts';
+import type { StackPlace } from '../../model/stack.ts';
+import { regionFlag } from '../../model/table.ts';
 import type { FleetGap } from '../../monitor/gaps.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
 import type { Notice } from './notice.ts';
+import { inAccount, placeOf, stackCommand } from './place.ts';
 
 export function gapText({ source, fromMs, untilMs, tables, tableCount }: FleetGap): string {
   const more = tableCount > tables.length ? ` and ${plural(tableCount - tables.length, 'more table')}` : '';
@@ -17,7 +20,7 @@ export const gapJson = ({ fromMs, untilMs, ...rest }: FleetGap) => ({
   until: isoTime(untilMs),
 });
 
-export function gapsNotice(gaps: readonly FleetGap[], place: string, nowMs: number): Notice {
+export function gapsNotice(gaps: readonly FleetGap[], place: StackPlace, nowMs: number): Notice {
   const [fromMs, untilMs] = [Math.min(...gaps.map((gap) => gap.fromMs)), Math.max(...gaps.map((gap) => gap.untilMs))];
   return {
     title: `MONITOR: ${shortTime(fromMs)} to ${shortTime(untilMs)} was never judged`,
@@ -30,13 +33,13 @@ export function gapsNotice(gaps: readonly FleetGap[], place: string, nowMs: numb
       },
       { heading: 'What was missed', lines: gaps.slice(0, 20).map(gapText) },
       {
-        heading: 'Do now',
+        heading: inAccount('Do now', place),
         lines: ["CloudWatch still has the throttles, and this shows them. A stream's records last 24 hours."],
-        command: 'tablewise scan',
+        command: shellCommand('tablewise', 'scan', ...regionFlag(place)),
       },
     ],
-    footer: `tablewise · ${place} · ${shortTime(nowMs)}`,
-    thread: { id: `unjudged/${place}`, state: 'open' },
+    footer: `tablewise · ${placeOf(place)} · ${shortTime(nowMs)}`,
+    thread: { id: `unjudged/${placeOf(place)}`, state: 'open' },
     data: { type: 'monitor', reason: 'unjudged', unjudged: gaps.slice(0, 20).map(gapJson) },
     attributes: { type: 'monitor', reason: 'unjudged', severity: 'warning', firing: 'warning' },
   };
@@ -48,10 +51,9 @@ export interface AlarmChange {
   description: string;
   isFiring: boolean;
   atMs: number;
-  place: string;
 }
 
-export function alarmNotice({ name, description, isFiring, atMs, place }: AlarmChange): Notice {
+export function alarmNotice({ name, description, isFiring, atMs }: AlarmChange, place: StackPlace): Notice {
   const [summary, ...rest] = description.split(/(?<=\.) /);
   const reason = isFiring ? 'alarm' : 'cleared';
   return {
@@ -62,11 +64,11 @@ export function alarmNotice({ name, description, isFiring, atMs, place }: AlarmC
         lines: isFiring
           ? ['This is about tablewise itself, not one of your tables.', ...rest]
           : ['That is no longer so.'],
-        command: isFiring ? 'tablewise status' : undefined,
+        command: isFiring ? stackCommand(place, 'status') : undefined,
       },
     ],
-    footer: `tablewise · ${place} · alarm ${name} · ${shortTime(atMs)}`,
-    thread: { id: `alarm/${place}/${name}`, state: isFiring ? 'open' : 'over' },
+    footer: `tablewise · ${placeOf(place)} · alarm ${name} · ${shortTime(atMs)}`,
+    thread: { id: `alarm/${placeOf(place)}/${name}`, state: isFiring ? 'open' : 'over' },
     data: { type: 'monitor', reason, alarm: name, at: isoTime(atMs) },
     attributes: { type: 'monitor', reason, severity: 'critical', firing: isFiring ? 'critical' : 'none' },
   };

@@ -1,9 +1,11 @@
 // What the stack itself costs, and what its budget has slowed.
 import { cents, count, plural, usd } from '../../base/text.ts';
 import { isoTime, shortTime } from '../../base/time.ts';
+import type { StackPlace } from '../../model/stack.ts';
 import type { Spending } from '../../monitor/budget.ts';
 import { FULL_PACE } from '../../monitor/running-cost.ts';
 import type { Notice } from './notice.ts';
+import { placeOf } from './place.ts';
 
 export function costText({ monthlyUsd: { likely, atMost }, budgetUsd, isDefaultBudget }: Spending): string {
   const most = atMost === null ? 'the most is unknown' : `at most ${usd(atMost)}`;
@@ -46,7 +48,7 @@ export function slowedLines({ pace, isOver, fullPaceBudgetUsd, monthlyUsd }: Spe
 }
 
 /** Only a change in how soon throttles are announced is worth a message. */
-export function paceNotice(spending: Spending, place: string, nowMs: number): Notice {
+export function paceNotice(spending: Spending, place: StackPlace, nowMs: number): Notice {
   const { sweepMinutes } = spending.pace;
   const isSlowed = sweepMinutes > FULL_PACE.sweepMinutes;
   const reason = isSlowed ? 'slowed' : 'restored';
@@ -56,7 +58,7 @@ export function paceNotice(spending: Spending, place: string, nowMs: number): No
       : 'CLEARED: throttling is looked for every minute again',
     tone: isSlowed ? 'warning' : 'good',
     sections: [{ heading: 'What tablewise itself costs', lines: [costText(spending), ...slowedLines(spending)] }],
-    footer: `tablewise · ${place} · ${shortTime(nowMs)}`,
+    footer: `tablewise · ${placeOf(place)} · ${shortTime(nowMs)}`,
     data: { type: 'monitor', reason, runningCost: spendingJson(spending) },
     attributes: { type: 'monitor', reason, severity: 'warning' },
   };

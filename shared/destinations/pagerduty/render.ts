@@ -1,8 +1,8 @@
 import { clip, printable } from '../../base/text.ts';
 import { isoTime } from '../../base/time.ts';
 import type { Alert } from '../../monitor/incident.ts';
-import { placeOf } from '../notices/alert.ts';
 import { type Notice, noticeLines } from '../notices/notice.ts';
+import { placeOf } from '../notices/place.ts';
 
 const SUMMARY_CHARACTERS = 1024;
 // An event may have 512 KB, and a character takes at most three bytes for each of its UTF-16 units.

@@ -5,7 +5,6 @@ import { HOUR_MS, shortTime } from '../../base/time.ts';
 import { matchesAny } from '../../config/table-settings.ts';
 import type { Destinations } from '../../destinations/configured.ts';
 import { type Delivery, deliver } from '../../destinations/deliver.ts';
-import { placeOf } from '../../destinations/notices/alert.ts';
 import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
 import { gapsNotice } from '../../destinations/notices/monitor.ts';
 import type { Notice } from '../../destinations/notices/notice.ts';
@@ -16,6 +15,7 @@ import { afterSending, GIVE_UP_MS, intoMessages } from '../../monitor/outbox.ts'
 import { digestReaders } from '../../monitor/routes.ts';
 import { ADVICE } from '../../store/collections.ts';
 import { list } from '../../store/state-table.ts';
+import { stackPlaceOf } from '../stack.ts';
 import type { Fleet } from './load.ts';
 import { CONCURRENCY, DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
 import { save } from './table.ts';
@@ -39,7 +39,11 @@ export async function deliverAlerts(job: WatchJob, run: Run, post: Post, tables:
   const waiting = tables.filter(({ watch, isLost }) => !isLost && watch.outbox.length > 0);
   const pending = waiting.flatMap(({ watch }) => watch.outbox);
   const withStream = new Set(waiting.filter(({ entry }) => entry.info?.stream).map(({ entry }) => entry.name));
-  const options = { isReplay: false, hasStream: (table: string): boolean => withStream.has(table) };
+  const options = {
+    isReplay: false,
+    stage: stackPlaceOf(job).stage,
+    hasStream: (table: string): boolean => withStream.has(table),
+  };
   const patienceMs = patience(job);
   const deliveries = new Map<string, Delivery>();
   async function deliverTo(name: string): Promise<void> {
@@ -113,9 +117,8 @@ export async function deliverGaps(
       waiting.map(({ watch }) => ({ name: watch.name, gaps: watch.gaps.filter(({ to }) => to.includes(name)) })),
     );
   const names = Object.keys(post.destinations).filter((name) => gapsFor(name).length > 0);
-  const place = placeOf(waiting[0].entry.info ?? { account: null, region: null });
   const accepted = await sendNotices(job, post, names, 'News of unjudged time', (name) =>
-    gapsNotice(gapsFor(name), place, job.nowMs),
+    gapsNotice(gapsFor(name), stackPlaceOf(job), job.nowMs),
   );
   const settle = (table: Table): Promise<void> => {
     const gaps = table.watch.gaps
@@ -135,9 +138,8 @@ export async function deliverPaceNews(job: WatchJob, post: Post, fleet: Fleet): 
   const news = Math.max(now / before, before / now) >= 2 ? { sweepMinutes: now, sentTo: [] as string[] } : told;
   const owed = post.defaults.filter((name) => news && !news.sentTo.includes(name));
   if (!news || owed.length === 0) return news;
-  const place = placeOf(fleet.tables[0]?.entry.info ?? { account: null, region: null });
   const accepted = await sendNotices(job, post, owed, 'News of the budget', () =>
-    paceNotice(spending, place, job.nowMs),
+    paceNotice(spending, stackPlaceOf(job), job.nowMs),
   );
   const sentTo = [...news.sentTo, ...accepted];
   return now === 1 && accepted.length === owed.length ? null : { ...news, sentTo };
@@ -170,7 +172,7 @@ export async function deliverDigest(
       entries.flatMap(({ findings }) => findings),
       entries.length,
       job.nowMs,
-      entries.find(({ info }) => info)?.info?.account,
+      stackPlaceOf(job),
     );
   };
   // One configuration can serve many accounts, and a team has no tables in most of them.
