@@ -1,6 +1,7 @@
 import { plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
 import { totalsLines } from '../../shared/destinations/notices/alert.ts';
+import { wayBackLines } from '../../shared/diagnosis/raise.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
 import { type TimelineEntry, totalsOf } from '../../shared/monitor/story.ts';
 import type { Line } from '../terminal/output.ts';
@@ -48,8 +49,7 @@ export function incidentBrief(incident: Incident): Line[] {
     ...incidentTotals(incident).map((text) => `  ${text}`),
     ...distinct.slice(0, BRIEF_FINDINGS).flatMap((finding, i) => {
       const doNow = incident.closed || i > 0 ? [] : finding.doNow;
-      const redesign = doNow.length > 0 ? finding.redesign.filter((text) => text.startsWith('The way back')) : [];
-      return findingLines({ ...finding, doNow, redesign });
+      return findingLines({ ...finding, doNow, redesign: doNow.flatMap(wayBackLines) });
     }),
     ...(more > 0 ? [`  …and ${plural(more, 'more finding')}.`] : []),
   ];

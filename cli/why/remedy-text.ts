@@ -2,7 +2,7 @@ import { withProfile } from '../../shared/advice/fleet/profiles.ts';
 import { count, keyLabel, percent, plural, shellCommand } from '../../shared/base/text.ts';
 import { contributorInsightsCommand } from '../../shared/capacity/aws-commands.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
-import type { Finding, Step } from '../../shared/model/finding.ts';
+import { type Finding, lastingChanges, type Step } from '../../shared/model/finding.ts';
 import { regionFlag } from '../../shared/model/table.ts';
 import { type Line, toned, verbatim } from '../terminal/output.ts';
 import { couldHaveKey, type KeySource } from './answer.ts';
@@ -10,7 +10,6 @@ import { STACK } from './gather.ts';
 import { isDeaf, type Report } from './inquire.ts';
 
 const LISTED = 3;
-const WAY_BACK = /^The way back[^:]*: /;
 
 const SOURCES: Record<KeySource, string> = {
   stack: 'the deployed stack',
@@ -82,16 +81,11 @@ export function keyLines(report: Report): Line[] {
   ];
 }
 
-/** The one thing to do now, the command that undoes it, and the first thing to change for good. */
-export function remedyOf({ clues, answer }: Report): { doNow?: Step; wayBack?: string; later?: string } {
+/** The one thing to do now, and the first thing to change for good. */
+export function remedyOf({ clues, answer }: Report): { doNow?: Step; later?: string } {
   const { throttling, heat } = answer;
   const { doNow = [], redesign = [] } = heat ?? throttling ?? {};
-  const remedy = {
-    doNow: doNow[0],
-    wayBack: redesign.find((text) => WAY_BACK.test(text))?.replace(WAY_BACK, ''),
-    later: redesign.find((text) => !WAY_BACK.test(text)),
-  };
-  return withProfile(remedy, clues.profile);
+  return withProfile({ doNow: doNow[0], later: lastingChanges({ doNow, redesign })[0] }, clues.profile);
 }
 
 export const failureTexts = ({ failures }: Pick<Report, 'failures'>): string[] =>
@@ -99,7 +93,7 @@ export const failureTexts = ({ failures }: Pick<Report, 'failures'>): string[] =
 
 export function remedyLines(report: Report): Line[] {
   const { throttling, heat, findings, state } = report.answer;
-  const { doNow, wayBack, later } = remedyOf(report);
+  const { doNow, later } = remedyOf(report);
   const others = findings.filter((one) => one !== throttling && one !== heat);
   const named = ({ title, key, kind }: Finding): string =>
     key && kind === 'throttling' ? `${title}: ${keyLabel(key)}` : title;
@@ -110,7 +104,7 @@ export function remedyLines(report: Report): Line[] {
   return [
     ...keyLines(report),
     ...(doNow ? ['', ...stepLines(throttling?.severity === 'info' ? 'If it grows' : 'Do now', doNow)] : []),
-    ...(wayBack ? stepLines('Way back', { text: 'once the load has passed, run', command: wayBack }) : []),
+    ...(doNow?.wayBack ? stepLines('Way back', { text: 'once the load has passed, run', command: doNow.wayBack }) : []),
     ...(later ? [`Later: ${later}`] : []),
     ...others.slice(0, LISTED).map((one) => `Also: ${named(one)} (${one.severity}).`),
     ...(others.length > LISTED ? [`Also: ${count(others.length - LISTED)} more, which --json lists.`] : []),

@@ -12,7 +12,7 @@ import { failureTexts, keyLines, remedyOf, turnOnSteps } from './remedy-text.ts'
 export function whyJson(report: Report) {
   const { clues, answer, stream } = report;
   const { throttling, heat, incident, findings } = answer;
-  const { doNow = null, wayBack = null } = remedyOf(report);
+  const { doNow = null } = remedyOf(report);
   const [span, key, failure] = [throttledSpan(answer), throttling?.key ?? heat?.key ?? null, metricsFailure(clues)];
   return {
     table: clues.table.name,
@@ -31,7 +31,7 @@ export function whyJson(report: Report) {
     keySource: answer.keySource,
     toFindKey: throttling && !key && !heat && couldHaveKey(throttling) ? turnOnSteps(report, throttling) : [],
     doNow,
-    wayBack,
+    wayBack: doNow?.wayBack ?? null,
     listened: stream === 'stack' || isDeaf(stream) ? null : stream,
     findings: findings.map(findingJson),
     notes: [...(failure ? [failure] : []), ...(isDeaf(stream) ? [stream.text] : []), ...failureTexts(report)],

@@ -45,7 +45,7 @@ function shortWords(context: MismatchContext, mismatch: Of<'short'>, all: readon
       `${busiest(sustained)}${control.kind === 'fixed' ? ` of ${count(control.units)} provisioned` : ', under auto scaling'}.`,
       ...(shortages.length > 0 ? [`It throttled for ${throttled}.`] : []),
     ],
-    doNow: [raiseCapacity(context, shortfallOf(mismatch), shortfalls).step],
+    doNow: [raiseCapacity(context, shortfallOf(mismatch), shortfalls)],
   };
 }
 

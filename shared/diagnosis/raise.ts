@@ -23,18 +23,14 @@ export interface Shortfall {
   demandPerSecond: number;
 }
 
-interface Raise {
-  step: Step;
-  wayBack: string[];
-}
-
 /** AWS's suggested target, which leaves room for the part of the demand that throttling hid. */
 export const COMFORTABLE_UTILISATION = 0.7;
 
 export const roomFor = (demandPerSecond: number, current: number | null | undefined): number =>
   wholeUnits(Math.max(demandPerSecond, current ?? 0) / COMFORTABLE_UTILISATION);
 
-export const wayBackText = (command: string): string => `The way back, once the load has passed: ${command}`;
+export const wayBackLines = ({ wayBack }: Step): string[] =>
+  wayBack ? [`The way back, once the load has passed: ${wayBack}`] : [];
 
 const unitsNow = ({ info }: RaiseContext, { index, operation }: Shortfall): number | undefined =>
   resourceOf(info, index)?.provisioned?.[operation];
@@ -66,23 +62,21 @@ export function burstEvidence(context: RaiseContext, shortfall: Shortfall): stri
 const onIndex = ({ index }: Shortfall): string => (index === null ? '' : ` of index ${index}`);
 
 /** Auto scaling would undo a plain update. */
-function raiseMinimum(context: RaiseContext, shortfall: Shortfall, range: ScalingRange): Raise {
+function raiseMinimum(context: RaiseContext, shortfall: Shortfall, range: ScalingRange): Step {
   const { index, operation } = shortfall;
   const min = Math.max(range.min, raisedUnits(context, shortfall));
   const max = Math.max(range.max, 2 * min);
   const maximum = max > range.max ? `, and its maximum from ${count(range.max)} to ${count(max)}` : '';
   const rangeCommand = (bounds: ScalingRange): string => scalingRangeCommand(context.table, index, operation, bounds);
   return {
-    step: {
-      text: `Raise the auto scaling minimum for ${operation}s${onIndex(shortfall)} from ${count(range.min)} to ${count(min)} (${derivation(context, shortfall)})${maximum}.`,
-      command: rangeCommand({ min, max }),
-    },
-    wayBack: [wayBackText(rangeCommand({ min: range.min, max: range.max }))],
+    text: `Raise the auto scaling minimum for ${operation}s${onIndex(shortfall)} from ${count(range.min)} to ${count(min)} (${derivation(context, shortfall)})${maximum}.`,
+    command: rangeCommand({ min, max }),
+    wayBack: rangeCommand({ min: range.min, max: range.max }),
   };
 }
 
 /** UpdateTable sets reads and writes together, and a second call has to wait. So one call raises all that is short. */
-function raiseFixed(context: RaiseContext, shortfalls: Shortfall[]): Raise {
+function raiseFixed(context: RaiseContext, shortfalls: Shortfall[]): Step {
   const { table, info } = context;
   const parts = shortfalls.map((one) => {
     const now = unitsNow(context, one);
@@ -93,7 +87,7 @@ function raiseFixed(context: RaiseContext, shortfalls: Shortfall[]): Raise {
     const units = resourceOf(info, index)?.provisioned;
     return units ? [{ index, units }] : [];
   });
-  if (before.length === 0) return { step: { text }, wayBack: [] };
+  if (before.length === 0) return { text };
   const after = before.map(({ index, units }) => ({
     index,
     units: perOperation((operation) => {
@@ -101,14 +95,11 @@ function raiseFixed(context: RaiseContext, shortfalls: Shortfall[]): Raise {
       return short ? raisedUnits(context, short) : units[operation];
     }),
   }));
-  return {
-    step: { text, command: provisionCommand(table, after, false) },
-    wayBack: [wayBackText(provisionCommand(table, before, false))],
-  };
+  return { text, command: provisionCommand(table, after, false), wayBack: provisionCommand(table, before, false) };
 }
 
 /** `all` holds every shortfall of the table, this one included. Those that one command covers get the same step. */
-export function raiseCapacity(context: RaiseContext, shortfall: Shortfall, all: readonly Shortfall[]): Raise {
+export function raiseCapacity(context: RaiseContext, shortfall: Shortfall, all: readonly Shortfall[]): Step {
   const rangeOf = ({ index, operation }: Shortfall) => scalingOf(context.scaling, index, operation)?.range;
   const worst = [...groupBy(all, ({ index, operation }) => `${index} ${operation}`).values()].map((same) => ({
     ...same[0],

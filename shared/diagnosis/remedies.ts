@@ -10,7 +10,7 @@ import { DEFAULT_TABLE_QUOTA, PARTITION_LIMIT } from '../formulas/partitions.ts'
 import { earliestSwitchMs, type ModeSwitch, type SwitchRule } from '../formulas/switch-rule.ts';
 import type { Finding, Step, ThrottleCause } from '../model/finding.ts';
 import { resourceOf } from '../model/table.ts';
-import { type RaiseContext, raiseCapacity, roomFor, type Shortfall, wayBackText } from './raise.ts';
+import { type RaiseContext, raiseCapacity, roomFor, type Shortfall, wayBackLines } from './raise.ts';
 
 export interface RemedyContext extends RaiseContext {
   switches: readonly ModeSwitch[];
@@ -98,15 +98,15 @@ function maximumRemedy({ table, info }: RemedyContext, { index, operation, deman
   const before = resourceOf(info, index)?.onDemandMax[operation];
   const units = roomFor(demandPerSecond, before);
   const setTo = (maximum: number): string => onDemandMaxCommand(table, [{ index, units: { [operation]: maximum } }]);
+  const step = {
+    text: `If the traffic is wanted, raise the on-demand ${operation} maximum ${before ? `from ${count(before)} ` : ''}to ${count(units)}.`,
+    command: setTo(units),
+    ...(before ? { wayBack: setTo(before) } : {}),
+  };
   return {
-    doNow: [
-      {
-        text: `If the traffic is wanted, raise the on-demand ${operation} maximum ${before ? `from ${count(before)} ` : ''}to ${count(units)}.`,
-        command: setTo(units),
-      },
-    ],
+    doNow: [step],
     redesign: [
-      ...(before ? [wayBackText(setTo(before))] : []),
+      ...wayBackLines(step),
       'The maximum is a cap on cost that someone chose. If it should stay, slow the callers down.',
     ],
   };
@@ -117,10 +117,10 @@ export function remedyFor(context: RemedyContext, diagnosis: Diagnosis): Remedy 
     case 'key-range':
       return keyRangeRemedy(context, diagnosis);
     case 'provisioned': {
-      const { step, wayBack } = raiseCapacity(context, diagnosis, diagnosis.shortfalls);
+      const step = raiseCapacity(context, diagnosis, diagnosis.shortfalls);
       return {
         doNow: [step, ...(context.info?.mode === 'on-demand' ? [] : [switchStep(context)])],
-        redesign: [...wayBack, SCAN_HINT],
+        redesign: [...wayBackLines(step), SCAN_HINT],
       };
     }
     case 'on-demand-maximum':

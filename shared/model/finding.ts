@@ -41,6 +41,8 @@ export type ThrottleCause =
 export interface Step {
   text: string;
   command?: string;
+  /** The command that undoes it once the load has passed. */
+  wayBack?: string;
 }
 
 /** A finding carries its own words, so that no output needs to know the kinds. The span is when it was seen. */
@@ -69,6 +71,10 @@ export interface Finding extends Span {
 export const stageRank = ({ kind }: Pick<Finding, 'kind'>): number => STAGES.indexOf(FINDING_STAGES[kind]);
 export const isStanding = ({ kind }: Pick<Finding, 'kind'>): boolean => FINDING_STAGES[kind] === 'standing';
 export const isAlerting = ({ severity }: Pick<Finding, 'severity'>): boolean => severity !== 'info';
+
+/** A way back is also a line of `redesign`, for the outputs that show only those. These are the other lines. */
+export const lastingChanges = ({ doNow, redesign }: Pick<Finding, 'doNow' | 'redesign'>): string[] =>
+  redesign.filter((text) => !doNow.some(({ wayBack }) => wayBack && text.endsWith(wayBack)));
 
 export const resourceName = (table: string, index: string | null): string =>
   index === null ? table : `index ${index} of ${table}`;

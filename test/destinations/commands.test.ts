@@ -72,3 +72,13 @@ test('the command that discards a damaged item has the Region, and in status the
   const { problems } = withProfile(await readStatus(state, stack.deployment.config, undefined), 'shop');
   expect(problems).toEqual([expect.stringMatching(/delete-item .* --region us-east-1 --profile shop$/)]);
 });
+
+test('the way back follows the command that it undoes, and is given once (F39)', async () => {
+  const { account, stack } = await stagingStack();
+  throttle(account, 'orders', during(0, 1, 5000));
+  await stack.watchUntil(1);
+  const [raise, wayBack] = commandsIn(textOf(account));
+  expect([raise, wayBack]).toEqual([expect.stringContaining('Units=262 '), expect.stringContaining('Units=100 ')]);
+  expect(textOf(account).filter((line) => line.includes(wayBack))).toHaveLength(1);
+  expect(stack.alerts()[0].findings[0].doNow[0]).toMatchObject({ command: raise, wayBack });
+});

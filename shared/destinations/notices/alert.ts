@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../base/lists.ts';
 import { clip, count, duration, keyLabel, plural, shellCommand } from '../../base/text.ts';
 import { DAY_MS, floorTo, isoTime, MINUTE_MS, shortTime } from '../../base/time.ts';
-import { type Finding, findingJson, isStanding } from '../../model/finding.ts';
+import { type Finding, findingJson, isStanding, lastingChanges } from '../../model/finding.ts';
 import { regionFlag, type TableRef } from '../../model/table.ts';
 import type { Alert } from '../../monitor/incident.ts';
 import { isClosing } from '../../monitor/routes.ts';
@@ -85,7 +85,7 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
   const detailed = alert.findings.slice(0, DETAILED_FINDINGS);
   const others = alert.findings.slice(DETAILED_FINDINGS);
   const steps = [...new Map(detailed.flatMap(({ doNow }) => doNow).map((step) => [step.text, step])).values()];
-  const redesign = unique(detailed.flatMap((finding) => finding.redesign));
+  const redesign = unique(detailed.flatMap(lastingChanges));
   const lead = [...lateLines(alert), ...(alert.reason === 'opened' ? [] : totalsLines(alert))];
   return [
     ...(lead.length > 0 ? [{ lines: lead }] : []),
@@ -94,11 +94,10 @@ function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
       lines: alert.reason === 'reminded' ? [...evidence, `Last seen at ${shortTime(untilMs)}.`] : evidence,
     })),
     ...(others.length ? [{ heading: 'Also', lines: others.map(({ title }) => title) }] : []),
-    ...steps.map(({ text, command }, i) => ({
-      heading: i === 0 ? inAccount('Do now', alert.table) : undefined,
-      lines: [`${i + 1}. ${text}`],
-      command,
-    })),
+    ...steps.flatMap(({ text, command, wayBack }, i) => [
+      { heading: i === 0 ? inAccount('Do now', alert.table) : undefined, lines: [`${i + 1}. ${text}`], command },
+      ...(wayBack ? [{ lines: ['The way back, once the load has passed:'], command: wayBack }] : []),
+    ]),
     ...(redesign.length ? [{ heading: 'Then redesign', lines: redesign }] : []),
     ...whySection(alert, options),
     ...recordSection(alert, options),

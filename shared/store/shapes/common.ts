@@ -30,7 +30,7 @@ export const findingWords = z.looseObject({
   monthlyUsd: amount.optional(),
   title: text,
   evidence: texts,
-  doNow: z.array(z.looseObject({ text, command: text.optional() })),
+  doNow: z.array(z.looseObject({ text, command: text.optional(), wayBack: text.optional() })),
   redesign: texts,
 });
 
