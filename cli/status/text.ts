@@ -93,7 +93,7 @@ export function statusSections(status: Status, detail: StatusDetail, afterIncide
     ...afterIncidents,
     ...section('Problems of the stack itself', few(status.problems)),
     ...section('Undelivered alerts', few(waiting)),
-    ...section('Time that was never judged', few(watchRun?.gaps.map(gapText) ?? [])),
+    ...section('Times for which alerts may be missing', few(watchRun?.gaps.map(gapText) ?? [])),
     ...section(
       'Past incidents (30 days)',
       incidentSection(past, detail, detail.isFocused && open.length === 0, LISTED),

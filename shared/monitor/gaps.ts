@@ -1,11 +1,10 @@
-// Time that went unread for longer than catching up reaches. People are told which time that was.
+// Time for which alerts may be missing, and that nothing will make up for. People are told which time that was.
 import { compareText, groupBy, unique } from '../base/lists.ts';
 import { cover, DAY_MS, type Span } from '../base/time.ts';
 
-export const SOURCES = ['throttles', 'stream'] as const;
-
 export interface Gap extends Span {
-  source: (typeof SOURCES)[number];
+  /** Throttles or a stream that went unread for longer than catching up reaches, or an outbox that was damaged. */
+  source: 'throttles' | 'stream' | 'outbox';
 }
 
 /** A table's gap, with the destinations that have yet to hear of it. */

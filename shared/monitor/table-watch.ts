@@ -14,7 +14,7 @@ import type { InventoryEntry } from './fleet.ts';
 import { type Gap, type PendingGap, withGap } from './gaps.ts';
 import { heatCursorFrom, heatKnownUntilMs, isOwed } from './heat-progress.ts';
 import { closeIncident, type Incident, isHeat } from './incident.ts';
-import { CATCH_UP_KEPT_MS, CATCH_UP_MS } from './limits.ts';
+import { oldestMs } from './limits.ts';
 import { enqueue } from './outbox.ts';
 import { destinationsOf } from './routes.ts';
 import { lifecycleRules, type Mute } from './silences.ts';
@@ -49,21 +49,6 @@ export const blankWatch = (name: string): TableWatch => ({
   unfiled: [],
 });
 
-/** For a table whose own item is lost. Its unsent alerts are lost with it. */
-export function watchFromHistory(name: string, history: readonly Incident[], nowMs: number): TableWatch {
-  const own = history.filter(({ table }) => table.name === name).sort((a, b) => a.openedAtMs - b.openedAtMs);
-  const latest = own.at(-1);
-  const settled = own.filter(({ closed, lastBadMs }) => closed && nowMs - lastBadMs < CATCH_UP_KEPT_MS);
-  const watch = { ...blankWatch(name), settled: settled.map(({ id, troubles }) => ({ id, troubles })) };
-  if (!latest || latest.closed) return watch;
-  return {
-    ...watch,
-    incident: latest,
-    judgedUntilMs: Math.max(latest.announced?.atMs ?? 0, oldestMs(nowMs)),
-    isRewound: true,
-  };
-}
-
 export const isWorthKeeping = ({ incident, heat, settled, outbox, gaps, unfiled, streaks }: TableWatch): boolean =>
   !!incident || !!heat || [settled, outbox, gaps, unfiled, Object.keys(streaks)].some(({ length }) => length > 0);
 
@@ -96,8 +81,6 @@ const rulesOf = ({ config, mutes, defaults }: RunSettings, table: string): StepR
   isLive: true,
   route: (alert, told) => destinationsOf(alert, config, defaults, told),
 });
-
-const oldestMs = (nowMs: number): number => floorTo(nowMs, MINUTE_MS) - CATCH_UP_MS;
 
 /** The first minute that the next step looks at. A table with no progress of its own has only the last minutes. */
 const lookFromMs = ({ judgedUntilMs }: TableWatch, nowMs: number): number =>

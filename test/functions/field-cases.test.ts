@@ -84,7 +84,9 @@ describe.each(['direct', 'insights'])('polling %s', (polling) => {
       [{ unjudged: [gap] }],
       1,
     ]);
-    expect(slack.messages.at(-1).text).toBe('MONITOR: 2026-11-02T00:01:00Z to 2026-11-02T02:02:00Z was never judged');
+    expect(slack.messages.at(-1).text).toBe(
+      'MONITOR: alerts may be missing from 2026-11-02T00:01:00Z to 2026-11-02T02:02:00Z',
+    );
   });
 });
 
@@ -444,6 +446,22 @@ test.each([8, 24])(
     });
   },
 );
+
+test('those whose alerts may have been waiting in a damaged item are told so, once', async () => {
+  const slack = Object.assign(interceptSlack(), { status: 404 });
+  const { account, stack } = await setUp({ config: WITH_SLACK });
+  throttle(account, 'orders', during(1, 2, 5000));
+  await stack.watchUntil(20);
+  damage(account, 'watch');
+  slack.status = 200;
+  await stack.watchUntil(90);
+  expect(slack.messages.map(({ text }) => text)).toEqual([
+    'MONITOR: alerts may be missing from 2026-11-02T00:01:00Z to 2026-11-02T00:21:00Z',
+  ]);
+  expect(stack.messages('monitor')).toMatchObject([
+    { text: expect.arrayContaining(['    tablewise status --region us-east-1']), unjudged: [{ source: 'outbox' }] },
+  ]);
+});
 
 test("F19: a damaged inventory item is not to be deleted, and ends none of the survey's findings", async () => {
   const { account, stack } = await setUp({ table: { isStreamed: true } });

@@ -1,4 +1,5 @@
 import { parseConfig } from '../../shared/config/schema.ts';
+import { outboxGaps, watchFromHistory } from '../../shared/monitor/from-history.ts';
 import { totalsOf } from '../../shared/monitor/story.ts';
 import {
   blankWatch,
@@ -9,7 +10,6 @@ import {
   resumed,
   rewoundTo,
   streamProblems,
-  watchFromHistory,
 } from '../../shared/monitor/table-watch.ts';
 import { at, down, ENTRY, findingOf, idle, live, minuteOf, spanOf } from './live.ts';
 
@@ -404,4 +404,22 @@ test('a table whose item is lost is rebuilt from the history', () => {
     blankWatch('orders'),
     blankWatch('orders'),
   ]);
+});
+
+test("a damaged item may have held any of its table's alerts of the last day", () => {
+  const { watch } = live(45, { throttles: `C${idle(39)}C` });
+  const history = [watch.incident, watch.unfiled[0]];
+  const gapFrom = (from, now) => [{ source: 'outbox', ...spanOf(from, now), noticedAtMs: at(now), to: ['sns'] }];
+  expect([50, 1441, 1481].map((now) => outboxGaps('orders', history, at(now)))).toEqual([
+    gapFrom(1, 50),
+    gapFrom(18, 1441),
+    [],
+  ]);
+  expect(outboxGaps('users', history, at(50))).toEqual([]);
+});
+
+test('a limit that came near while watch was down is announced if it still is', () => {
+  const findings = [findingOf({ kind: 'near-limit', key: null, ...spanOf(0, 10) })];
+  const entryAt = (minute) => (minute < 10 ? ENTRY : { ...ENTRY, findings });
+  expect(live(40, { runs: `.${down(39)}`, entryAt }).story).toEqual(['40 opened warning']);
 });

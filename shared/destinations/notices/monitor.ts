@@ -5,13 +5,16 @@ import type { StackPlace } from '../../model/stack.ts';
 import { regionFlag } from '../../model/table.ts';
 import type { FleetGap } from '../../monitor/gaps.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
-import type { Notice } from './notice.ts';
+import type { Notice, NoticeSection } from './notice.ts';
 import { inAccount, placeOf, stackCommand } from './place.ts';
+
+const LISTED_GAPS = 20;
 
 export function gapText({ source, fromMs, untilMs, tables, tableCount }: FleetGap): string {
   const more = tableCount > tables.length ? ` and ${plural(tableCount - tables.length, 'more table')}` : '';
-  const what = source === 'throttles' ? 'Throttling' : 'Hot keys';
-  return `${what} on ${tables.join(', ')}${more}: never judged from ${shortTime(fromMs)} to ${shortTime(untilMs)}.`;
+  const [names, time] = [tables.join(', ') + more, `from ${shortTime(fromMs)} to ${shortTime(untilMs)}`];
+  if (source === 'outbox') return `Alerts about ${names} ${time} may never have been sent.`;
+  return `${source === 'throttles' ? `Throttling on ${names} was` : `Hot keys on ${names} were`} never judged ${time}.`;
 }
 
 export const gapJson = ({ fromMs, untilMs, ...rest }: FleetGap) => ({
@@ -20,27 +23,38 @@ export const gapJson = ({ fromMs, untilMs, ...rest }: FleetGap) => ({
   until: isoTime(untilMs),
 });
 
+const unjudgedSection = (place: StackPlace): NoticeSection => ({
+  heading: inAccount('See what was missed', place),
+  lines: [
+    `tablewise was more than ${duration(CATCH_UP_MS)} behind, which is as far as it catches up.`,
+    'CloudWatch still has the throttles of that time, and this command shows them. A stream keeps its records for 24 hours.',
+  ],
+  command: shellCommand('tablewise', 'scan', ...regionFlag(place)),
+});
+
+const outboxSection = (place: StackPlace): NoticeSection => ({
+  heading: inAccount('See which incidents are open', place),
+  lines: [
+    "A damaged item in tablewise's state table was replaced. Any alerts that were waiting in it are lost.",
+    'If this command shows that an incident is over and its page is still open, resolve the page yourself.',
+  ],
+  command: stackCommand(place, 'status'),
+});
+
 export function gapsNotice(gaps: readonly FleetGap[], place: StackPlace, nowMs: number): Notice {
   const [fromMs, untilMs] = [Math.min(...gaps.map((gap) => gap.fromMs)), Math.max(...gaps.map((gap) => gap.untilMs))];
+  const listed = gaps.slice(0, LISTED_GAPS);
   return {
-    title: `MONITOR: ${shortTime(fromMs)} to ${shortTime(untilMs)} was never judged`,
+    title: `MONITOR: alerts may be missing from ${shortTime(fromMs)} to ${shortTime(untilMs)}`,
     tone: 'warning',
     sections: [
-      {
-        lines: [
-          `tablewise catches up on ${duration(CATCH_UP_MS)} at most, and was behind by more. Trouble in this time raised no alert.`,
-        ],
-      },
-      { heading: 'What was missed', lines: gaps.slice(0, 20).map(gapText) },
-      {
-        heading: inAccount('Do now', place),
-        lines: ["CloudWatch still has the throttles, and this shows them. A stream's records last 24 hours."],
-        command: shellCommand('tablewise', 'scan', ...regionFlag(place)),
-      },
+      { lines: listed.map(gapText) },
+      ...(gaps.some(({ source }) => source !== 'outbox') ? [unjudgedSection(place)] : []),
+      ...(gaps.some(({ source }) => source === 'outbox') ? [outboxSection(place)] : []),
     ],
     footer: `tablewise · ${placeOf(place)} · ${shortTime(nowMs)}`,
     thread: { id: `unjudged/${placeOf(place)}`, state: 'open' },
-    data: { type: 'monitor', reason: 'unjudged', unjudged: gaps.slice(0, 20).map(gapJson) },
+    data: { type: 'monitor', reason: 'unjudged', unjudged: listed.map(gapJson) },
     attributes: { type: 'monitor', reason: 'unjudged', severity: 'warning', firing: 'warning' },
   };
 }

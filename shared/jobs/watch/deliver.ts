@@ -117,7 +117,7 @@ export async function deliverGaps(
       waiting.map(({ watch }) => ({ name: watch.name, gaps: watch.gaps.filter(({ to }) => to.includes(name)) })),
     );
   const names = Object.keys(post.destinations).filter((name) => gapsFor(name).length > 0);
-  const accepted = await sendNotices(job, post, names, 'News of unjudged time', (name) =>
+  const accepted = await sendNotices(job, post, names, 'News of missing alerts', (name) =>
     gapsNotice(gapsFor(name), stackPlaceOf(job), job.nowMs),
   );
   const settle = (table: Table): Promise<void> => {

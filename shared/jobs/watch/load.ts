@@ -16,13 +16,22 @@ import {
   surveyProblems,
   type WatchRun,
 } from '../../monitor/fleet.ts';
+import { outboxGaps, watchFromHistory } from '../../monitor/from-history.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
 import { redactedWatch } from '../../monitor/redaction.ts';
-import { blankWatch, resumed, type TableWatch, watchFromHistory } from '../../monitor/table-watch.ts';
+import { blankWatch, resumed, type TableWatch } from '../../monitor/table-watch.ts';
 import { INVENTORY, LATEST, MUTES, PAST_INCIDENTS, SURVEY_RUN, WATCH_RUN, WATCHED } from '../../store/collections.ts';
 import { redactorFor } from '../../store/redactor.ts';
 import { deploymentRedactor } from '../../store/secret.ts';
-import { bucketOf, type Collection, type Found, find, listPartly, unreadableText } from '../../store/state-table.ts';
+import {
+  bucketOf,
+  type Collection,
+  type Found,
+  find,
+  listPartly,
+  type Unreadable,
+  unreadableText,
+} from '../../store/state-table.ts';
 import { CONCURRENCY, type Run, type Table, type WatchJob } from './run.ts';
 
 const LISTING_PATIENCE_MS = 4000;
@@ -54,10 +63,15 @@ async function standIn(job: WatchJob, name: string, watch: TableWatch | undefine
   return described ? [{ ...blankEntry(name), info: described.info, findings }] : [];
 }
 
-/** The history has a copy of each incident as of its last alert, so one that people were told of still gets its end. */
-async function rebuilt(job: WatchJob, names: readonly string[]): Promise<Map<string, TableWatch>> {
-  const history = names.length > 0 ? (await listPartly(job.state, PAST_INCIDENTS)).bodies : [];
-  return new Map(names.map((name) => [name, watchFromHistory(name, history, job.nowMs)]));
+async function rebuilt({ state, nowMs }: WatchJob, items: readonly Unreadable[]): Promise<Map<string, TableWatch>> {
+  const history = items.length > 0 ? (await listPartly(state, PAST_INCIDENTS)).bodies : [];
+  return new Map(
+    items.map(({ id, isLater }) => [
+      id,
+      // A later release's item is never overwritten, so its outbox is still there for that release.
+      { ...watchFromHistory(id, history, nowMs), gaps: isLater ? [] : outboxGaps(id, history, nowMs) },
+    ]),
+  );
 }
 
 export async function loadFleet(job: WatchJob, defaults: readonly string[]): Promise<Fleet> {
@@ -93,7 +107,7 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
   const stored = new Map(watched.bodies.map((watch) => [watch.name, watch]));
   const damaged = await rebuilt(
     job,
-    watched.unreadable.map(({ id }) => id).filter((name) => !stored.has(name)),
+    watched.unreadable.filter(({ id }) => !stored.has(id)),
   );
   const entries = new Map(inventory.bodies.map((entry) => [entry.name, entry]));
   const streamed = new Set(attached?.byTable.keys() ?? watched.bodies.flatMap(({ name, heat }) => (heat ? name : [])));

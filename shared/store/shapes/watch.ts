@@ -7,7 +7,7 @@ import { spending } from './spending.ts';
 import { lateMarkV1 } from './summary.ts';
 
 const flag = z.boolean();
-const gap = span.extend({ source: z.enum(['throttles', 'stream']) });
+const gap = span.extend({ source: z.enum(['throttles', 'stream', 'outbox']) });
 const subject = z.tuple([text, text, text.nullable(), operation, z.record(text, text), z.null()]);
 
 function isSubject(json: string): boolean {
