@@ -1,22 +1,10 @@
-// Sends what is waiting, to each destination independently, and saves what is left.
+// Sends the alerts that are waiting, to each destination independently, and saves what is left.
 import pMap from 'p-map';
-import { messageOf } from '../../base/errors.ts';
-import { HOUR_MS, shortTime } from '../../base/time.ts';
-import { matchesAny } from '../../config/table-settings.ts';
+import { shortTime } from '../../base/time.ts';
 import type { Destinations } from '../../destinations/configured.ts';
 import { type Delivery, deliver } from '../../destinations/deliver.ts';
-import { digestDueMs, digestNotice } from '../../destinations/notices/digest.ts';
-import { gapsNotice } from '../../destinations/notices/monitor.ts';
-import type { Notice } from '../../destinations/notices/notice.ts';
-import { paceNotice } from '../../destinations/notices/spending.ts';
-import type { WatchRun } from '../../monitor/fleet.ts';
-import { fleetGaps } from '../../monitor/gaps.ts';
-import { afterSending, GIVE_UP_MS, intoMessages } from '../../monitor/outbox.ts';
-import { digestReaders } from '../../monitor/routes.ts';
-import { ADVICE } from '../../store/collections.ts';
-import { list } from '../../store/state-table.ts';
+import { afterSending, intoMessages } from '../../monitor/outbox.ts';
 import { stackPlaceOf } from '../stack.ts';
-import type { Fleet } from './load.ts';
 import { CONCURRENCY, DEADLINES_MS, type Run, type Table, type WatchJob } from './run.ts';
 import { save } from './table.ts';
 
@@ -29,7 +17,7 @@ export interface Post extends Destinations {
 /** For each destination, so that one that hangs leaves the run time to record what the others accepted. */
 const PATIENCE_MS = 15_000;
 
-function patience(job: WatchJob): () => number {
+export function patience(job: WatchJob): () => number {
   const deadlineMs = Math.min(job.elapsedMs() + PATIENCE_MS, DEADLINES_MS.sending);
   return () => deadlineMs - job.elapsedMs();
 }
@@ -78,110 +66,4 @@ export async function deliverAlerts(job: WatchJob, run: Run, post: Post, tables:
     if (owed(outbox) < owed(table.watch.outbox)) await save(job, run, table, { ...table.watch, outbox });
   }
   await pMap(waiting, settle, { concurrency: CONCURRENCY });
-}
-
-/** Returns the destinations that accepted their notice. */
-async function sendNotices(
-  job: WatchJob,
-  post: Post,
-  names: readonly string[],
-  what: string,
-  noticeFor: (name: string) => Notice,
-): Promise<string[]> {
-  const patienceMs = patience(job)();
-  async function send(name: string): Promise<string[]> {
-    if (post.down.has(name) || patienceMs <= 0) return [];
-    try {
-      await post.destinations[name].send({ notice: noticeFor(name), alerts: [] }, patienceMs);
-      return [name];
-    } catch (error) {
-      post.problems.push(`${what} could not be delivered to ${name}: ${messageOf(error)}`);
-      return [];
-    }
-  }
-  return (await Promise.all(names.map(send))).flat();
-}
-
-/** A stream that is hours behind leaves a new gap every minute, so they are told once an hour. Returns when they last were. */
-export async function deliverGaps(
-  job: WatchJob,
-  run: Run,
-  post: Post,
-  tables: readonly Table[],
-  toldAtMs: number,
-): Promise<number> {
-  const waiting = tables.filter(({ watch, isLost }) => !isLost && watch.gaps.length > 0);
-  if (waiting.length === 0 || job.nowMs - toldAtMs < HOUR_MS) return toldAtMs;
-  const gapsFor = (name: string) =>
-    fleetGaps(
-      waiting.map(({ watch }) => ({ name: watch.name, gaps: watch.gaps.filter(({ to }) => to.includes(name)) })),
-    );
-  const names = Object.keys(post.destinations).filter((name) => gapsFor(name).length > 0);
-  const accepted = await sendNotices(job, post, names, 'News of missing alerts', (name) =>
-    gapsNotice(gapsFor(name), stackPlaceOf(job), job.nowMs),
-  );
-  const settle = (table: Table): Promise<void> => {
-    const gaps = table.watch.gaps
-      .map((gap) => ({ ...gap, to: gap.to.filter((name) => names.includes(name) && !accepted.includes(name)) }))
-      .filter(({ to, noticedAtMs }) => to.length > 0 && job.nowMs - noticedAtMs < GIVE_UP_MS);
-    return save(job, run, table, { ...table.watch, gaps });
-  };
-  await pMap(waiting, settle, { concurrency: CONCURRENCY });
-  return accepted.length === names.length ? job.nowMs : toldAtMs;
-}
-
-/** Tells the built-in destinations when the budget slows the sweep, or halves or doubles its pace, and when that ends. */
-export async function deliverPaceNews(job: WatchJob, post: Post, fleet: Fleet): Promise<WatchRun['paceNews']> {
-  const [spending, told] = [fleet.survey?.spending, fleet.last.paceNews];
-  if (!spending) return told;
-  const [now, before] = [spending.pace.sweepMinutes, told?.sweepMinutes ?? 1];
-  const news = Math.max(now / before, before / now) >= 2 ? { sweepMinutes: now, sentTo: [] as string[] } : told;
-  const owed = post.defaults.filter((name) => news && !news.sentTo.includes(name));
-  if (!news || owed.length === 0) return news;
-  const accepted = await sendNotices(job, post, owed, 'News of the budget', () =>
-    paceNotice(spending, stackPlaceOf(job), job.nowMs),
-  );
-  const sentTo = [...news.sentTo, ...accepted];
-  return now === 1 && accepted.length === owed.length ? null : { ...news, sentTo };
-}
-
-export function digestOwedTo(job: WatchJob, post: Post, { digest, firstAtMs }: WatchRun): string[] {
-  const dueMs = digestDueMs(job.nowMs);
-  if (dueMs < firstAtMs || job.nowMs - dueMs > GIVE_UP_MS) return [];
-  return [...digestReaders(job.config, post.defaults).keys()].filter(
-    (name) => Object.hasOwn(post.destinations, name) && (digest?.dueMs !== dueMs || !digest.sentTo.includes(name)),
-  );
-}
-
-export async function deliverDigest(
-  job: WatchJob,
-  post: Post,
-  record: WatchRun,
-  tables: readonly Table[],
-): Promise<WatchRun['digest']> {
-  const readers = digestReaders(job.config, post.defaults);
-  const entriesFor = (reader: string) =>
-    tables.flatMap(({ isGone, entry }) => (!isGone && matchesAny(readers.get(reader) ?? [], entry.name) ? entry : []));
-  const advice = (await list(job.state, ADVICE)).bodies;
-  const noticeFor = (reader: string): Notice => {
-    const entries = entriesFor(reader);
-    const names = new Set(entries.map(({ name }) => name));
-    const own = advice.filter(({ name }) => names.has(name));
-    return digestNotice(
-      own,
-      entries.flatMap(({ findings }) => findings),
-      entries.length,
-      job.nowMs,
-      stackPlaceOf(job),
-    );
-  };
-  // One configuration can serve many accounts, and a team has no tables in most of them.
-  const owed = digestOwedTo(job, post, record).filter(
-    (name) => post.defaults.includes(name) || entriesFor(name).length > 0,
-  );
-  const accepted = await sendNotices(job, post, owed, 'The digest', noticeFor);
-  return {
-    dueMs: digestDueMs(job.nowMs),
-    sentTo: [...[...readers.keys()].filter((name) => !owed.includes(name)), ...accepted],
-  };
 }
