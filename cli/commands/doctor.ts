@@ -16,7 +16,7 @@ import { discoverTables, streamedTableName } from '../../shared/jobs/discover.ts
 import { consumedMetric } from '../../shared/model/metrics.ts';
 import { stackName } from '../../shared/model/stack.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
+import { isWatchRunning } from '../../shared/monitor/fleet.ts';
 import { LATEST, WATCH_RUN } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
 import { type DeployedStack, findStack } from '../aws/deployed.ts';
@@ -118,8 +118,8 @@ async function checkStack(stack: DeployedStack | null, stage: string): Promise<s
   if (!stack) return warning(`${stackName(stage)} is not deployed.`);
   const last = await get(stack.state, WATCH_RUN, LATEST);
   if (!last) return warning('It is deployed, and the watch has not run yet.');
-  const ageMs = Date.now() - last.atMs;
-  if (ageMs > WATCH_STALE_MS) return failure(`The watch has not run for ${duration(ageMs)}.`);
+  if (!isWatchRunning(last, Date.now()))
+    return failure(`The watch has not run for ${duration(Date.now() - last.atMs)}.`);
   return last.problems.length > 0 ? failure(last.problems.join(' ')) : `The watch last ran at ${shortTime(last.atMs)}.`;
 }
 

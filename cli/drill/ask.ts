@@ -5,7 +5,7 @@ import { InputError } from '../../shared/base/errors.ts';
 import { usd } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { isNameSelected } from '../../shared/config/table-settings.ts';
-import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
+import { isWatchRunning } from '../../shared/monitor/fleet.ts';
 import { LATEST, WATCH_RUN } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
 import { requireStack } from '../aws/deployed.ts';
@@ -45,8 +45,7 @@ export async function askAndDrill(
   { stage, profile, yes }: StackFlags & { yes?: boolean },
 ): Promise<DrillResult> {
   const { state } = await requireStack(session, stage);
-  const lastWatch = await get(state, WATCH_RUN, LATEST);
-  if (!lastWatch || Date.now() - lastWatch.atMs > WATCH_STALE_MS)
+  if (!isWatchRunning(await get(state, WATCH_RUN, LATEST), Date.now()))
     throw new InputError('The watch is not running, so no alert could come. Nothing was made.');
   const table = newScratchName();
   if (!isNameSelected(config, table))

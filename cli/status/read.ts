@@ -5,9 +5,8 @@ import type { Config } from '../../shared/config/schema.ts';
 import { matchesAny, settingsFor } from '../../shared/config/table-settings.ts';
 import { type Finding, isAlerting, worstFirst } from '../../shared/model/finding.ts';
 import type { Spending } from '../../shared/monitor/budget.ts';
-import type { WatchRun } from '../../shared/monitor/fleet.ts';
+import { isWatchRunning, type WatchRun } from '../../shared/monitor/fleet.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
-import { WATCH_STALE_MS } from '../../shared/monitor/limits.ts';
 import { redactedIncident } from '../../shared/monitor/redaction.ts';
 import type { Mute } from '../../shared/monitor/silences.ts';
 import type { Pending } from '../../shared/monitor/step.ts';
@@ -76,7 +75,7 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     nowMs,
     hasMatch: !pattern || known.some(isWanted),
     watchRun,
-    isRunning: !!watchRun && nowMs - watchRun.atMs <= WATCH_STALE_MS,
+    isRunning: isWatchRunning(watchRun, nowMs),
     surveyAtMs: surveys.bodies[0]?.atMs ?? null,
     spending: surveys.bodies[0]?.spending ?? null,
     problems: unique([

@@ -27,6 +27,14 @@ export async function shardIterator(
   ).ShardIterator;
 }
 
+/** An iterator for the records that a shard is yet to get. */
+export const tipIterator = async (
+  { streams }: Clients<'streams'>,
+  StreamArn: string,
+  ShardId: string,
+): Promise<string | undefined> =>
+  (await streams.send(new GetShardIteratorCommand({ StreamArn, ShardId, ShardIteratorType: 'LATEST' }))).ShardIterator;
+
 /** `next` is undefined at the end of a closed shard. An empty page is not the end. */
 export async function readPage(
   { streams }: Clients<'streams'>,

@@ -4,7 +4,7 @@ import {
   DescribeScheduledActionsCommand,
 } from '@aws-sdk/client-application-auto-scaling';
 import { parseScaling } from '../descriptions/scaling.ts';
-import type { ScalingTarget } from '../model/scaling.ts';
+import { type ScalingTarget, scalingResourceId } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
 import type { Clients } from './clients.ts';
 
@@ -14,7 +14,7 @@ export async function tableScaling(
   { name, resources }: TableInfo,
 ): Promise<ScalingTarget[]> {
   const ServiceNamespace = 'dynamodb';
-  const ResourceIds = resources.map(({ index }) => `table/${name}${index === null ? '' : `/index/${index}`}`);
+  const ResourceIds = resources.map(({ index }) => scalingResourceId(name, index));
   const targets = await scaling.send(new DescribeScalableTargetsCommand({ ServiceNamespace, ResourceIds }));
   const scaled = ResourceIds.filter((id) => targets.ScalableTargets?.some(({ ResourceId }) => ResourceId === id));
   const details = await Promise.all(

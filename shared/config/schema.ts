@@ -47,7 +47,7 @@ const thresholds = optionalSection({
 
 const tablePattern = word.pipe(z.string().max(255));
 const tablePatterns = listOf(tablePattern, ['*']);
-type Tags = Record<string, string>;
+export type Tags = Record<string, string>;
 
 /** A rule with tags matches no table until tagged.ts has named those that have them. */
 const awaitingTags = <Rule extends { tables: string[]; tags: Tags }>({

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { getOrAdd } from '../base/lists.ts';
-import { type Config, DEFAULT_THRESHOLDS, type Thresholds } from './schema.ts';
+import { type Config, DEFAULT_THRESHOLDS, type Tags, type Thresholds } from './schema.ts';
 
 export interface TableSettings {
   thresholds: Thresholds;
@@ -77,7 +77,7 @@ export const hiddenOverrides = ({ overrides }: Config): HiddenOverride[] =>
 export const isNameSelected = ({ tables }: Config, table: string): boolean =>
   matchesAny(tables.include, table) && !matchesAny(tables.exclude, table);
 
-export const areTagsSelected = ({ tables }: Config, tags: Record<string, string>): boolean =>
-  Object.entries(tables.tags).every(
-    ([name, value]) => Object.hasOwn(tags, name) && (value === '*' || tags[name] === value),
-  );
+export const hasTags = (tags: Tags, wanted: Tags): boolean =>
+  Object.entries(wanted).every(([name, value]) => Object.hasOwn(tags, name) && (value === '*' || tags[name] === value));
+
+export const areTagsSelected = ({ tables }: Config, tags: Tags): boolean => hasTags(tags, tables.tags);

@@ -1,14 +1,17 @@
 // Routes and overrides that match tags. As parsed they match no table, until `withTags` has named theirs.
 import { chunks, unique } from '../base/lists.ts';
-import type { Config } from './schema.ts';
-import { areTagsSelected, matchesAny, settingsFor } from './table-settings.ts';
+import type { Config, Tags } from './schema.ts';
+import { hasTags, matchesAny, settingsFor } from './table-settings.ts';
 
-export type Tags = Record<string, string>;
 type Rule = Pick<Config['overrides'][number], 'tables' | 'tagged'>;
 
 /** The names of the tags that routes and overrides look at. */
 export const ruleTagNames = ({ overrides, alerts }: Config): string[] =>
   unique([...overrides, ...alerts.routes].flatMap(({ tagged }) => Object.keys(tagged?.tags ?? {})));
+
+/** The names of the tags that can hide a table's keys. */
+export const hidingTagNames = ({ overrides }: Config): string[] =>
+  overrides.flatMap(({ tagged, redactKeys }) => (redactKeys ? Object.keys(tagged?.tags ?? {}) : []));
 
 /** A pattern for many names at once, since each pattern is tried on each table. It may have 65,536 characters. */
 const patternsFor = (names: readonly string[]): string[] => chunks(names, 200).map((some) => `@(${some.join('|')})`);
@@ -20,9 +23,7 @@ export function withTags(config: Config, tagsByTable: ReadonlyMap<string, Tags>)
     const { tagged } = rule;
     if (!tagged) return rule;
     const names = known.filter(
-      (name) =>
-        matchesAny(tagged.tables, name) &&
-        areTagsSelected({ ...config, tables: { ...config.tables, tags: tagged.tags } }, tagsByTable.get(name) ?? {}),
+      (name) => matchesAny(tagged.tables, name) && hasTags(tagsByTable.get(name) ?? {}, tagged.tags),
     );
     return { ...rule, tables: patternsFor(names) };
   };

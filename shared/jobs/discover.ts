@@ -3,9 +3,9 @@ import pMap from 'p-map';
 import { type Clients, rethrowIfFatal } from '../aws/clients.ts';
 import { type Described, describeTable, listTables, tagsOf } from '../aws/tables.ts';
 import { messageOf } from '../base/errors.ts';
-import type { Config } from '../config/schema.ts';
+import type { Config, Tags } from '../config/schema.ts';
 import { areTagsSelected, isNameSelected } from '../config/table-settings.ts';
-import { ruleTagNames, type Tags } from '../config/tagged.ts';
+import { ruleTagNames } from '../config/tagged.ts';
 import { isStateTable } from '../model/stack.ts';
 import { tableOfArn } from '../model/table.ts';
 

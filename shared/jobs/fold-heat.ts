@@ -4,7 +4,6 @@ import { unique } from '../base/lists.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { addShard, finishFold, startFold } from '../heat/fold.ts';
 import { hottestUnits } from '../heat/hottest.ts';
-import { withoutOverlaps } from '../heat/shard-window.ts';
 import { unpackWindow } from '../heat/summary.ts';
 import { mergeTracked, mergeWindows } from '../heat/window.ts';
 import { TIMEOUT_SECONDS } from '../model/stack.ts';
@@ -40,10 +39,7 @@ async function foldMinute(
   const unreadable = await forEachShard(
     job.state,
     { streamArn, minuteMs, isConsistent: settledAtMs <= job.nowMs },
-    (summaries) => {
-      const windows = withoutOverlaps(summaries).flatMap((summary) =>
-        summary.windows.filter((window) => window.minuteMs === minuteMs),
-      );
+    (windows) => {
       if (windows.length === 0) return;
       const window = mergeWindows(windows.map(unpackWindow));
       if (onHottest) hottest = Math.max(hottest, hottestUnits(window.tracked));

@@ -4,8 +4,7 @@ import { getOrAdd, sum } from '../base/lists.ts';
 import { floorTo, MINUTE_MS } from '../base/time.ts';
 import { keyOfId } from '../heat/key-id.ts';
 import { holdsPartitionKeys, trackName } from '../heat/layout.ts';
-import { withoutOverlaps } from '../heat/shard-window.ts';
-import { consumedRates, type TableMetrics } from '../model/metrics.ts';
+import { consumedRates, indexesIn, type TableMetrics } from '../model/metrics.ts';
 import type { StateTable } from '../store/state-table.ts';
 import { forEachShard } from '../store/summaries.ts';
 
@@ -30,10 +29,7 @@ export async function readKeyShares(
   const keys = new Map<string, Omit<KeyShare, 'share'> & { units: number }>();
   let records = 0;
   for (let minuteMs = span.fromMs; minuteMs < untilMs; minuteMs += MINUTE_MS)
-    await forEachShard(state, { streamArn, minuteMs, isConsistent: false }, (summaries) => {
-      const windows = withoutOverlaps(summaries).flatMap((summary) =>
-        summary.windows.filter((window) => window.minuteMs === minuteMs),
-      );
+    await forEachShard(state, { streamArn, minuteMs, isConsistent: false }, (windows) => {
       records += sum(windows.map((window) => window.records));
       for (const { track, entries } of windows.flatMap(({ tracked }) => tracked))
         for (const [id, units] of holdsPartitionKeys(track) && track.scope !== 'candidate' ? entries : [])
@@ -44,18 +40,12 @@ export async function readKeyShares(
           })).units += units;
     });
   if (records === 0 || unitsOf(null) < ENOUGH_UNITS) return undefined;
-  const totals = new Map<string | null, number>();
+  const totals = new Map(indexesIn(metrics).map((index) => [index, unitsOf(index)]));
   return [...keys.values()]
     .map(({ index, key, units }) => ({
       index,
       key,
-      share:
-        units /
-        Math.max(
-          units,
-          ENOUGH_UNITS,
-          getOrAdd(totals, index, () => unitsOf(index)),
-        ),
+      share: units / Math.max(units, ENOUGH_UNITS, totals.get(index) ?? 0),
     }))
     .filter(({ share }) => share >= LEAST_SHARE);
 }

@@ -16,7 +16,7 @@ import {
   entryOf,
   type Gathered,
   isOutdated,
-  scalingOf,
+  latestScaling,
   throttledLines,
   unknownEntry,
 } from '../monitor/survey-entry.ts';
@@ -96,7 +96,7 @@ export async function survey(given: SurveyJob): Promise<SurveyRun> {
 
   const changed = infos.filter((info) => {
     const before = previous.get(info.name);
-    return hasNewLimits({ info, scaling: scalingOf(info.name, before, { scaling }) }, before);
+    return hasNewLimits({ info, scaling: latestScaling(info.name, before, { scaling }) }, before);
   });
   const surveyed = {
     tables: infos,

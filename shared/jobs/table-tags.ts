@@ -1,17 +1,16 @@
 // The survey reads the tables' tags, and keeps those that routes and overrides look at for the other functions.
 import { messageOf } from '../base/errors.ts';
-import type { Config } from '../config/schema.ts';
-import { ruleTagNames, type Tags, withTags } from '../config/tagged.ts';
+import type { Config, Tags } from '../config/schema.ts';
+import { hidingTagNames, ruleTagNames, withTags } from '../config/tagged.ts';
 import { LATEST, TAGS } from '../store/collections.ts';
 import { get, put, type StateTable } from '../store/state-table.ts';
 import type { Discovered } from './discover.ts';
 import type { InForce } from './live-config.ts';
 
 /** Tags that were kept for an earlier configuration still serve, unless they lack one that now hides keys. */
-async function storedTags(state: StateTable, { overrides }: Config): Promise<Map<string, Tags>> {
+export async function storedTags(state: StateTable, config: Config): Promise<Map<string, Tags>> {
   const stored = await get(state, TAGS, LATEST);
-  const hiding = overrides.flatMap(({ tagged, redactKeys }) => (redactKeys ? Object.keys(tagged?.tags ?? {}) : []));
-  return new Map(hiding.every((name) => stored?.names.includes(name)) ? stored?.tables : []);
+  return new Map(hidingTagNames(config).every((name) => stored?.names.includes(name)) ? stored?.tables : []);
 }
 
 /** Returns the configuration with those tags applied. A table that could not be read keeps the tags that it had. */

@@ -2,8 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { _Record } from '@aws-sdk/client-dynamodb-streams';
 import { type Clients, hasName } from '../aws/clients.ts';
-import { tipIterator } from '../aws/stream-tip.ts';
-import { listShards, readPage, shardIterator } from '../aws/streams.ts';
+import { listShards, readPage, shardIterator, tipIterator } from '../aws/streams.ts';
 import { InputError } from '../base/errors.ts';
 import { peakOf, sum } from '../base/lists.ts';
 

@@ -21,6 +21,8 @@ export const provisionedMetric = (operation: Operation): string =>
 export const throttleMetric = (operation: Operation, reason?: ThrottleReason): string =>
   `${OPERATION_WORD[operation]}${reason ? REASON_WORDS[reason] : ''}ThrottleEvents`;
 
+export const isThrottleMetric = (metric: string): boolean => metric.endsWith('ThrottleEvents');
+
 export const METRIC_NAMES: readonly string[] = OPERATIONS.flatMap((operation) => [
   consumedMetric(operation),
   provisionedMetric(operation),

@@ -87,9 +87,9 @@ export function planSpending(
   const unpacedUsd = unpacedPerHour * HOURS_PER_MONTH * RUNNING_PRICES_USD.metricRequested;
   const costAt = (pace: Pace, reading: keyof Readings): number =>
     estimateRunningCost(fleet, pace, analysed?.[reading]).monthlyUsd + unpacedUsd;
+  const assumed = budget.assume === 'worst' ? 'atMost' : 'likely';
   const neededFor = (pace: Pace): number =>
-    costAt(pace, budget.assume === 'worst' ? 'atMost' : 'likely') /
-    (pace.sweepMinutes < earlier.sweepMinutes ? SPEEDING_UP_SHARE : PLANNED_SHARE);
+    costAt(pace, assumed) / (pace.sweepMinutes < earlier.sweepMinutes ? SPEEDING_UP_SHARE : PLANNED_SHARE);
   const budgetUsd = budget.monthlyUsd ?? defaultBudgetUsd(fleet);
   const pace = PACES.find((one) => neededFor(one) <= budgetUsd) ?? SLOWEST;
   const isKnown = !!analysed || !usesInsights(fleet.polling, fleet.resources);
@@ -99,9 +99,7 @@ export function planSpending(
     pace,
     analysed,
     monthlyUsd: { likely: costAt(pace, 'likely'), atMost: isKnown ? costAt(pace, 'atMost') : null },
-    fullPaceBudgetUsd: Math.ceil(
-      costAt(FULL_PACE, budget.assume === 'worst' ? 'atMost' : 'likely') / SPEEDING_UP_SHARE,
-    ),
+    fullPaceBudgetUsd: Math.ceil(costAt(FULL_PACE, assumed) / SPEEDING_UP_SHARE),
     isOver: neededFor(pace) * PLANNED_SHARE > budgetUsd && pace === SLOWEST,
     counted,
   };

@@ -94,6 +94,10 @@ export interface WatchRun {
   notes: string[];
 }
 
+/** Watch runs every minute, so a last run that is five minutes old means that it has stopped. */
+export const isWatchRunning = (last: WatchRun | null, nowMs: number): boolean =>
+  !!last && nowMs - last.atMs <= 5 * MINUTE_MS;
+
 /** Stands for the tables that are not listed, until a run has loaded them all. */
 const EVERY_TABLE = '*';
 

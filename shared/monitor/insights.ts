@@ -41,14 +41,10 @@ export function weighInsights(
   nowMs: number,
 ): Insights {
   const seen = new Map(Object.entries(health?.seen ?? {}).filter(([, atMs]) => atMs > nowMs - SEEN_KEPT_MS));
-  const see = (line: ThrottleLine, times: number[]): unknown =>
-    seen.set(lineName(line), peakOf([seen.get(lineName(line)) ?? 0, ...times]));
+  const see = (line: ThrottleLine, atMs: number): unknown =>
+    seen.set(lineName(line), Math.max(seen.get(lineName(line)) ?? 0, atMs));
   // Also of tables that are not in the inventory yet, or the next survey would accuse the query of missing them.
-  for (const one of found)
-    see(
-      one,
-      one.points.map(([atMs]) => atMs),
-    );
+  for (const line of found) see(line, peakOf(line.points.map(([atMs]) => atMs)));
   const sinceMs = problem ? nowMs : (health?.sinceMs ?? span.fromMs);
   const missed = (survey?.throttled ?? []).filter(
     (line) =>
@@ -56,7 +52,7 @@ export function weighInsights(
       line.atMs < nowMs - GRACE_MS &&
       (seen.get(lineName(line)) ?? 0) < line.atMs,
   );
-  for (const line of missed) see(line, [line.atMs]);
+  for (const line of missed) see(line, line.atMs);
   const distrustedUntilMs = missed.length > 0 ? nowMs + DISTRUST_MS : (health?.distrustedUntilMs ?? 0);
   return {
     span,

@@ -11,6 +11,3 @@ export const oldestMs = (nowMs: number): number => floorTo(nowMs, MINUTE_MS) - C
 
 /** What catching up can need is kept for longer than it reaches. */
 export const CATCH_UP_KEPT_MS = CATCH_UP_MS + HOUR_MS;
-
-/** Watch runs every minute, so a last run this old means that it has stopped. */
-export const WATCH_STALE_MS = 5 * MINUTE_MS;

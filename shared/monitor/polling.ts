@@ -7,7 +7,14 @@ import { settingsFor } from '../config/table-settings.ts';
 import { LOOKBACK_MS } from '../diagnosis/assess.ts';
 import { OPERATIONS } from '../formulas/units.ts';
 import { isStanding } from '../model/finding.ts';
-import { consumedMetric, findSeries, type TableMetrics, THROTTLE_REASONS, throttleMetric } from '../model/metrics.ts';
+import {
+  consumedMetric,
+  findSeries,
+  isThrottleMetric,
+  type TableMetrics,
+  THROTTLE_REASONS,
+  throttleMetric,
+} from '../model/metrics.ts';
 import type { InventoryEntry, ThrottleLine } from './fleet.ts';
 import { type Insights, lineName } from './insights.ts';
 import { hasOpenHeat, type Reading, readFromMs, type TableWatch } from './table-watch.ts';
@@ -38,7 +45,7 @@ export interface Sweep {
   isDue: boolean;
 }
 
-export const EVERY_RUN: Sweep = { minutes: 1, isDue: true };
+const EVERY_RUN: Sweep = { minutes: 1, isDue: true };
 
 export function sweepAt(nowMs: number, lastMs: number, minutes: number): Sweep {
   // Half a minute allows for the schedule's jitter.
@@ -137,4 +144,4 @@ export function readingOf(entry: InventoryEntry, { span, isWhole }: Question, me
 }
 
 export const hasThrottles = (reading: Reading | undefined): boolean =>
-  !!reading?.metrics.some(({ metric, layers }) => metric.endsWith('ThrottleEvents') && layers.length > 0);
+  !!reading?.metrics.some(({ metric, layers }) => isThrottleMetric(metric) && layers.length > 0);

@@ -5,7 +5,7 @@ import { floorTo, MINUTE_MS, type Span } from '../base/time.ts';
 import { assessTable, type Evidence, hasKeyRangeThrottles, LOOKBACK_MS, type Streaks } from '../diagnosis/assess.ts';
 import { type HeatFact, isFinding } from '../heat/detect.ts';
 import { type Finding, subjectOf, worstPerSubject } from '../model/finding.ts';
-import { pointsOf } from '../model/metrics.ts';
+import { isThrottleMetric, pointsOf } from '../model/metrics.ts';
 import {
   type Alert,
   advanceIncident,
@@ -93,7 +93,7 @@ export function record(
 /** The minutes in which something could open an incident. Between them, an idle table needs no ticks. */
 function eventfulMinutes({ heat, metrics }: TableEvidence): number[] {
   const throttled = metrics
-    .filter(({ metric }) => metric.endsWith('ThrottleEvents'))
+    .filter(({ metric }) => isThrottleMetric(metric))
     .flatMap(({ layers }) => layers.flatMap(pointsOf))
     .flatMap(([minuteMs, events]) => (events > 0 ? [minuteMs] : []));
   return unique([...heat.keys(), ...throttled]).sort((a, b) => a - b);

@@ -7,8 +7,7 @@ import type { Finding, Severity } from '../model/finding.ts';
 import { indexesIn, type TableMetrics } from '../model/metrics.ts';
 import { CATCH_UP_KEPT_MS } from './limits.ts';
 
-export const ALERT_REASONS = ['opened', 'worsened', 'identified', 'reminded', 'recovered', 'deleted'] as const;
-export type AlertReason = (typeof ALERT_REASONS)[number];
+export type AlertReason = 'opened' | 'worsened' | 'identified' | 'reminded' | 'recovered' | 'deleted';
 
 export interface Totals {
   throttles: number;

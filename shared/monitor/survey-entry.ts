@@ -78,7 +78,8 @@ export function cameClose(entry: Described, gathered: Gathered, span: Span): boo
   return findMismatches({ ...context, thresholds, span }).some(({ kind }) => kind !== 'index-underprovisioned');
 }
 
-export const scalingOf = (
+/** What was read before stands while auto scaling cannot be read. */
+export const latestScaling = (
   name: string,
   previous: InventoryEntry | undefined,
   { scaling }: Pick<Gathered, 'scaling'>,
@@ -90,7 +91,7 @@ export function entryOf(info: TableInfo, earlier: InventoryEntry | undefined, ga
   // A table that was recreated starts its evidence again.
   const previous = earlier?.info && earlier.info.id !== info.id ? undefined : earlier;
   const metrics = gathered.metrics.get(name);
-  const scaling = scalingOf(name, previous, gathered);
+  const scaling = latestScaling(name, previous, gathered);
   const switches = switchesOf(info, previous, gathered.nowMs);
   const failure = metrics?.find((series) => series.failure)?.failure;
   const mapping = streams?.get(name);

@@ -3,7 +3,7 @@ import type { Advice } from '../advice/advice.ts';
 import type { Baseline } from '../advice/follow-up/baseline.ts';
 import type { Outlook } from '../advice/follow-up/stack.ts';
 import { DAY_MS } from '../base/time.ts';
-import type { Tags } from '../config/tagged.ts';
+import type { Tags } from '../config/schema.ts';
 import type { ShardSummary } from '../heat/shard-window.ts';
 import { USAGE_WINDOW_MS, type Usage } from '../monitor/budget.ts';
 import type { InventoryEntry, SurveyRun, WatchRun } from '../monitor/fleet.ts';

@@ -1,7 +1,8 @@
 // Where a stream's summaries and late marks are kept, so that one table's minute can be read by itself.
 import { hashText } from '../base/hash.ts';
 import { isoTime } from '../base/time.ts';
-import type { ShardSummary } from '../heat/shard-window.ts';
+import { type ShardSummary, withoutOverlaps } from '../heat/shard-window.ts';
+import type { WindowSummary } from '../heat/summary.ts';
 import { lateMark, type Owed } from '../monitor/heat-progress.ts';
 import { LATE_MARKS, SUMMARIES } from './collections.ts';
 import {
@@ -60,14 +61,16 @@ export async function summariesOfWindow(
 export const lateMarksSince = (state: StateTable, streamArn: string, sinceMs: number): Promise<Found<Owed>> =>
   list(state, LATE_MARKS, { prefix: `${hashText(streamArn)}#`, from: isoTime(sinceMs + 1) });
 
-/** Hands over one minute's summaries a shard at a time, and returns those that could not be read. */
+/** Hands over one minute a shard at a time, with no record in it twice. Returns the items that could not be read. */
 export async function forEachShard(
   state: StateTable,
   { streamArn, minuteMs, isConsistent }: { streamArn: string; minuteMs: number; isConsistent: boolean },
-  use: (summaries: ShardSummary[]) => void,
+  onShard: (windows: WindowSummary[]) => void,
 ): Promise<Unreadable[]> {
   const range = { prefix: minutePrefix(streamArn, minuteMs), isConsistent };
   const skipped: Unreadable[] = [];
+  const use = (summaries: ShardSummary[]): void =>
+    onShard(withoutOverlaps(summaries).flatMap(({ windows }) => windows.filter((one) => one.minuteMs === minuteMs)));
   async function readBucket(bucket: number): Promise<void> {
     const ofShard: ShardSummary[] = [];
     for await (const { bodies, unreadable } of scanBucket(state, SUMMARIES, bucket, range)) {

@@ -15,27 +15,19 @@ export interface HeatCalls {
   done: Promise<void>;
 }
 
+function requestFor({ watch, streamArn, entry }: Table, nowMs: number): HeatRequest | null {
+  const { name, heat, incident, streaks } = watch;
+  if (!heat || !streamArn) return null;
+  const hotShards = hotShardsOf(incident?.active ?? [], nowMs);
+  return { table: name, streamArn, info: entry.info, cursor: heat.cursor, hotShards, followed: Object.keys(streaks) };
+}
+
 export function askForHeat(job: WatchJob, run: Run, tables: readonly Table[]): HeatCalls {
   const replies = new Map<Table, HeatReply>();
   const failures: string[] = [];
   const requests = tables.flatMap((table): [Table, HeatRequest][] => {
-    const { name, heat, incident, streaks } = table.watch;
-    const { streamArn } = table;
-    if (!heat || !streamArn) return [];
-    const hotShards = hotShardsOf(incident?.active ?? [], job.nowMs);
-    return [
-      [
-        table,
-        {
-          table: name,
-          streamArn,
-          info: table.entry.info,
-          cursor: heat.cursor,
-          hotShards,
-          followed: Object.keys(streaks),
-        },
-      ],
-    ];
+    const request = requestFor(table, job.nowMs);
+    return request ? [[table, request]] : [];
   });
 
   async function ask([table, request]: [Table, HeatRequest]): Promise<void> {
