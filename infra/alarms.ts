@@ -75,7 +75,7 @@ function unnamedAlarms(plan: StackPlan): Resources {
   const errors = FUNCTIONS.map((name) => [
     `${capitalised(name)}ErrorsAlarm`,
     alarm(
-      `The tablewise ${name} function is failing or timing out. Its log says why.`,
+      `The tablewise ${name} function is failing or timing out. The reason is in the log group /aws/lambda/${functionName(plan.stage, name)}.`,
       ofFunction(name, 'Errors'),
       errorWindow(name),
       name === 'relay' ? { AlarmActions: topics, OKActions: [] } : {},
@@ -89,13 +89,13 @@ function unnamedAlarms(plan: StackPlan): Resources {
       inAny(2, 3),
     ),
     BlindSpotsAlarm: alarm(
-      'tablewise cannot see some of what it watches. "tablewise status" says what.',
+      'tablewise cannot see some of what it watches. Run "tablewise status" to see what.',
       ofWatch('BlindSpots'),
       each(60),
       inAny(10, 15),
     ),
     UndeliveredAlarm: alarm(
-      'tablewise cannot deliver alerts to one of its destinations. "tablewise status" lists them.',
+      'tablewise cannot deliver alerts to one of its destinations. Run "tablewise status" to see which, and why.',
       ofWatch('UndeliveredAlerts'),
       each(60),
       inAny(5, 5),
@@ -108,14 +108,14 @@ function unnamedAlarms(plan: StackPlan): Resources {
     ),
     // The metrics of a queue that was idle can come 15 minutes late.
     FailureQueueAlarm: alarm(
-      'tablewise gave up on a stream batch or a survey. The failure queue has the details.',
+      "tablewise gave up on a stream batch or a survey. The stack's FailureQueue in SQS has the details.",
       ofQueue('FailureQueue', 'NumberOfMessagesSent'),
       each(PERIOD_SECONDS),
       inAny(1, 6),
     ),
     // A message that a redrive moves is not counted as sent.
     AdviceFailureQueueAlarm: alarm(
-      "tablewise gave up on a table's advice. Read the advise log, then purge the queue.",
+      "tablewise gave up on a table's advice. Read the advise function's log, then purge the stack's AdviceFailureQueue in SQS.",
       ofQueue('AdviceFailureQueue', 'ApproximateNumberOfMessagesVisible'),
       each(PERIOD_SECONDS, 'Maximum'),
       inAny(1, 1),

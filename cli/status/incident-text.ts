@@ -16,13 +16,14 @@ export function eventText({ event, severity, title, to }: TimelineEntry): string
 }
 
 function summaryOf({ id, table, openedAtMs, closed, announced }: Incident): string {
-  const end = closed ? `${closed.reason} ${shortTime(closed.atMs)}` : 'open';
-  return `  ${id} ${table.name}: opened ${shortTime(openedAtMs)}, ${end}${announced ? '' : ', silenced'}`;
+  const opened = shortTime(openedAtMs);
+  const times = closed ? `opened ${opened}, ${closed.reason} ${shortTime(closed.atMs)}` : `open since ${opened}`;
+  return `  ${table.name}: incident ${id}, ${times}${announced ? '' : ', silenced'}.`;
 }
 
 export const incidentLine = (incident: Incident): Line =>
   [
-    `${summaryOf(incident)}: ${incident.evidence[0].severity}, ${incident.evidence[0].title}.`,
+    `${summaryOf(incident)} ${incident.evidence[0].severity.toUpperCase()} ${incident.evidence[0].title}.`,
     ...incidentTotals(incident),
   ].join(' ');
 

@@ -84,7 +84,8 @@ export function statusSections(status: Status, detail: StatusDetail, afterIncide
   const { watchRun, open, past, undelivered, mutes } = status;
   const few = (texts: string[]): Line[] => capped(bullets(texts), detail);
   const waiting = undelivered.map(
-    ({ alert, to }) => `${shortTime(alert.atMs)} ${alert.table.name} ${alert.reason}, waiting for ${to.join(', ')}`,
+    ({ alert, to }) =>
+      `The "${alert.reason}" alert of ${shortTime(alert.atMs)} about ${alert.table.name} is waiting for ${to.join(', ')}.`,
   );
   const silences = mutes.map(({ table, untilMs, comment }) => [table, shortTime(untilMs), comment ?? '']);
   const observations = status.observations.map(({ table, title, evidence }) => `${table}: ${title}. ${evidence[0]}`);

@@ -243,7 +243,9 @@ export function streamProblems(watch: TableWatch, nowMs: number): string[] {
   return [
     ...(behindMs > LOOKBACK_MS ? [`The hot keys of ${watch.name} are ${duration(behindMs)} behind.`] : []),
     ...(hasOpenHeat(watch) && minutes.some(({ isMissing }) => isMissing)
-      ? [`${watch.name} is taking writes, but their summaries have not arrived.`]
+      ? [
+          `${watch.name} is taking writes, but their summaries have not arrived from its stream, so its incident stays open.`,
+        ]
       : []),
     ...unique(minutes.flatMap(({ blindSpots }) => blindSpots)),
   ];

@@ -222,6 +222,17 @@ test.each([
   expect(slack.messages[1].text).toMatch(/^CRITICAL \(key found\) orders: .*The key is pk='ada@example.com'$/);
 });
 
+test('an alert that names the key gives its remedy once', async () => {
+  const { account, stack } = await setUp({ table: { isStreamed: true } });
+  throttle(account, 'orders', during(0, 1, 5000), KEY_RANGE);
+  await stack.feed('orders', 'shard', hotKey(0));
+  await stack.watchUntil(1);
+  expect(stack.messages()[0].text.filter((line) => /Slow down|Spread the key/.test(line))).toEqual([
+    expect.stringContaining('1. Slow down or queue the writers of this key'),
+    expect.stringMatching(/over \d+ suffixes/),
+  ]);
+});
+
 test('F22: a recovery gives the totals of the whole incident', async () => {
   const { account, stack } = await setUp();
   throttle(account, 'orders', (atMs) => during(1, 21, 5900 + (atMs - START_MS - MINUTE) / 600)(atMs));
@@ -271,7 +282,7 @@ test('an alert that a destination has not taken in a day is given up, and that i
   }
   expect([waiting, problemsOf(stack)]).toEqual([
     [2, 2, 2, 2, 2, 1],
-    expect.stringContaining('orders opened never reached slack'),
+    expect.stringContaining('"opened" alert of 2026-11-02T00:01:00Z about orders never reached slack'),
   ]);
 });
 
@@ -406,7 +417,7 @@ describe("the stack's own alarms", () => {
       await stack.invoke('relay', alarmEvent(state, previous, account.nowMs));
     expect(slack.messages.map(({ text }) => text)).toEqual([
       'MONITOR: tablewise has stopped watching.',
-      'CLEARED: tablewise has stopped watching.',
+      'CLEARED: the alarm "tablewise has stopped watching" is over',
     ]);
     expect(
       account.published.map(

@@ -198,7 +198,7 @@ describe('heat', () => {
       'The hot keys of orders are 11 minutes behind.',
     ]);
     expect(problems(5, { heat: 'h', writes: '.W' })).toEqual([
-      'orders is taking writes, but their summaries have not arrived.',
+      'orders is taking writes, but their summaries have not arrived from its stream, so its incident stays open.',
     ]);
     const { watch } = live(3, { heat: '' });
     for (const minute of watch.heat.minutes) minute.blindSpots = ['Too many keys.'];

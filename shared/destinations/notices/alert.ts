@@ -3,7 +3,7 @@ import { clip, count, duration, keyLabel, plural, shellCommand } from '../../bas
 import { DAY_MS, floorTo, isoTime, MINUTE_MS, shortTime } from '../../base/time.ts';
 import { type Finding, findingJson, isStanding, lastingChanges } from '../../model/finding.ts';
 import { regionFlag, type TableRef } from '../../model/table.ts';
-import type { Alert } from '../../monitor/incident.ts';
+import { type Alert, isHeat } from '../../monitor/incident.ts';
 import { isClosing } from '../../monitor/routes.ts';
 import type { Notice, NoticeSection } from './notice.ts';
 import { inAccount, placeOf, stackCommand } from './place.ts';
@@ -81,11 +81,22 @@ function recordSection({ table, findings }: Alert, { isReplay, hasStream }: Noti
   ];
 }
 
+/** Throttling that is put down to a hot key has only the general form of that key's own remedy. */
+const withOwnRemedy = (findings: readonly Finding[]): Finding[] =>
+  findings.filter(
+    ({ kind, key, index }) =>
+      kind !== 'throttling' ||
+      !findings.some(
+        (one) => key && one.key && isHeat(one) && one.index === index && keyLabel(one.key) === keyLabel(key),
+      ),
+  );
+
 function openSections(alert: Alert, options: NoticeOptions): NoticeSection[] {
   const detailed = alert.findings.slice(0, DETAILED_FINDINGS);
   const others = alert.findings.slice(DETAILED_FINDINGS);
-  const steps = [...new Map(detailed.flatMap(({ doNow }) => doNow).map((step) => [step.text, step])).values()];
-  const redesign = unique(detailed.flatMap(lastingChanges));
+  const remedied = withOwnRemedy(detailed);
+  const steps = [...new Map(remedied.flatMap(({ doNow }) => doNow).map((step) => [step.text, step])).values()];
+  const redesign = unique(remedied.flatMap(lastingChanges));
   const lead = [...lateLines(alert), ...(alert.reason === 'opened' ? [] : totalsLines(alert))];
   return [
     ...(lead.length > 0 ? [{ lines: lead }] : []),
@@ -109,8 +120,9 @@ function closingSections(alert: Alert): NoticeSection[] {
   const outcome =
     reason === 'deleted'
       ? 'The table was deleted, or is no longer watched. It did not recover.'
-      : `Clean for ${duration(floorTo((dueAtMs ?? atMs) - lastBadMs, MINUTE_MS))}.`;
-  const worst = ({ title, severity }: Finding): string => `${title} (${severity})`;
+      : `There has been no trouble for ${duration(floorTo((dueAtMs ?? atMs) - lastBadMs, MINUTE_MS))}.`;
+  const worst = ({ title, severity }: Finding): string =>
+    `It was ${severity === 'critical' ? 'critical' : 'a warning'}: ${title}.`;
   return [
     {
       heading: outcome,
@@ -150,9 +162,18 @@ function stormSections(alerts: readonly Alert[], options: NoticeOptions): Notice
   ];
 }
 
+const STORM_WORDS: Record<Alert['reason'], string> = {
+  opened: 'opened',
+  worsened: 'worsened',
+  identified: 'traced to a key',
+  reminded: 'still open',
+  recovered: 'recovered',
+  deleted: 'no longer watched',
+};
+
 function stormTitle(alerts: readonly Alert[]): string {
   const tally = [...groupBy(alerts, ({ reason }) => reason)].map(
-    ([reason, group]) => `${count(group.length)} ${reason}`,
+    ([reason, group]) => `${count(group.length)} ${STORM_WORDS[reason]}`,
   );
   const tables = unique(alerts.map(({ table }) => table.name));
   return `${worstOpen(alerts)?.severity.toUpperCase() ?? 'CLOSED'} on ${plural(tables.length, 'table')}: ${tally.join(', ')}`;
@@ -220,7 +241,7 @@ export function withoutDetails(alert: Alert, { stage }: NoticeOptions): Alert {
   const [worst] = alert.findings;
   const doNow = [
     {
-      text: 'The details were refused. This shows them.',
+      text: 'This destination refused the full alert. This command shows its details.',
       command: stackCommand({ ...alert.table, stage }, 'status', alert.table.name),
     },
   ];

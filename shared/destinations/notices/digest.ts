@@ -97,7 +97,7 @@ export function digestNotice(
         ),
       ),
       ...listed(
-        'Undecided',
+        'Without a verdict',
         undecided.map(({ name, reason }) => `${name}: ${reason}`),
       ),
       ...listed(
@@ -105,7 +105,7 @@ export function digestNotice(
         elsewhere.map((advice) => pointerText(advice, place)),
       ),
       ...changes.slice(0, 1).map(({ name }) => ({
-        heading: 'For the working and the commands',
+        heading: 'To see the evidence and the commands for the first change',
         lines: [],
         command: stackCommand(place, 'status', name, '--all'),
       })),

@@ -71,13 +71,13 @@ export function alarmNotice({ name, description, isFiring, atMs }: AlarmChange, 
   const [summary, ...rest] = description.split(/(?<=\.) /);
   const reason = isFiring ? 'alarm' : 'cleared';
   return {
-    title: `${isFiring ? 'MONITOR' : 'CLEARED'}: ${summary}`,
+    title: isFiring ? `MONITOR: ${summary}` : `CLEARED: the alarm "${summary.replace(/\.$/, '')}" is over`,
     tone: isFiring ? 'critical' : 'good',
     sections: [
       {
         lines: isFiring
           ? ['This is about tablewise itself, not one of your tables.', ...rest]
-          : ['That is no longer so.'],
+          : ['This is about tablewise itself, and there is nothing to do.'],
         command: isFiring ? stackCommand(place, 'status') : undefined,
       },
     ],

@@ -54,7 +54,7 @@ export function paceNotice(spending: Spending, place: StackPlace, nowMs: number)
   const reason = isSlowed ? 'slowed' : 'restored';
   return {
     title: isSlowed
-      ? `MONITOR: to keep to its budget, ${delayText(sweepMinutes)}`
+      ? `MONITOR: to keep tablewise within its budget, ${delayText(sweepMinutes)}`
       : 'CLEARED: throttling is looked for every minute again',
     tone: isSlowed ? 'warning' : 'good',
     sections: [{ heading: 'What tablewise itself costs', lines: [costText(spending), ...slowedLines(spending)] }],

@@ -60,7 +60,7 @@ export async function deliverAlerts(job: WatchJob, run: Run, post: Post, tables:
     );
     for (const { alert, to } of givenUp)
       post.problems.push(
-        `Gave up after a day: ${shortTime(alert.atMs)} ${alert.table.name} ${alert.reason} never reached ${to.join(', ')}.`,
+        `The "${alert.reason}" alert of ${shortTime(alert.atMs)} about ${alert.table.name} never reached ${to.join(', ')}, and was given up after a day.`,
       );
     const owed = (all: typeof outbox): number => all.flatMap(({ to }) => to).length;
     if (owed(outbox) < owed(table.watch.outbox)) await save(job, run, table, { ...table.watch, outbox });
