@@ -1,4 +1,5 @@
 // Redaction can be turned on at any moment. From then on, the keys that are already stored are hidden too.
+import type { Advice } from '../advice/advice.ts';
 import { keyLabel } from '../base/text.ts';
 import { type Labeller, REDACTED_LABEL } from '../heat/key-id.ts';
 import { type Finding, subjectOf } from '../model/finding.ts';
@@ -14,7 +15,7 @@ const redactedKey = (key: Key, redact: Labeller): Key =>
 const UNKNOWN_VALUE = new RegExp(`='(?!${REDACTED_LABEL.source}').*`, 's');
 
 /** Words can also name the key of another finding, so all the keys that are known are replaced in each. */
-function scrubber(findings: readonly Finding[], redact: Labeller): (text: string) => string {
+function scrubber(findings: readonly Pick<Finding, 'key'>[], redact: Labeller): (text: string) => string {
   const labels = new Map(
     findings.flatMap(({ key }) => (key ? [[keyLabel(key), keyLabel(redactedKey(key, redact))]] : [])),
   );
@@ -25,7 +26,7 @@ function scrubber(findings: readonly Finding[], redact: Labeller): (text: string
       .replace(UNKNOWN_VALUE, ' (redacted)');
 }
 
-function redactedFindings(findings: readonly Finding[], redact: Labeller): Finding[] {
+export function redactedFindings(findings: readonly Finding[], redact: Labeller): Finding[] {
   const scrub = scrubber(findings, redact);
   return findings.map((finding) => ({
     ...finding,
@@ -46,6 +47,19 @@ export function redactedIncident(incident: Incident, redact: Labeller): Incident
     evidence: redactedFindings(evidence, redact),
     story: { ...story, timeline: story.timeline.map((entry) => ({ ...entry, title: scrub(entry.title) })) },
   };
+}
+
+/** Its only keys are those that an event would make hot, and any of its words can quote them. */
+export function redactedAdvice(advice: Advice, redact: Labeller): Advice {
+  const { event } = advice;
+  if (!event?.hotKeys.length) return advice;
+  const scrub = scrubber(event.hotKeys, redact);
+  const quotesKey = (value: unknown): value is string =>
+    typeof value === 'string' && event.hotKeys.some(({ key }) => value.includes(keyLabel(key)));
+  const hotKeys = event.hotKeys.map((hot) => ({ ...hot, key: redactedKey(hot.key, redact) }));
+  return JSON.parse(JSON.stringify({ ...advice, event: { ...event, hotKeys } }), (_, value) =>
+    quotesKey(value) ? scrub(value) : value,
+  );
 }
 
 function redactedSubject(subject: string, redact: Labeller): string {

@@ -1,6 +1,6 @@
 import { hashText } from '../../shared/base/hash.ts';
 import { shortLabel } from '../../shared/heat/key-id.ts';
-import { redactedIncident, redactedWatch } from '../../shared/monitor/redaction.ts';
+import { redactedAdvice, redactedIncident, redactedWatch } from '../../shared/monitor/redaction.ts';
 import { redactorFor } from '../../shared/store/redactor.ts';
 import { findingOf, idle, live } from './live.ts';
 
@@ -50,4 +50,18 @@ test('a key with quotes is replaced whole, and one that is only in the words is 
     doNow: [{ text: `Slow ${label}.` }],
     redesign: [`Split ${label} sk='${redact('x')}'.`],
   });
+});
+
+test('the keys of an event are hidden wherever its advice quotes them, and nothing else changes', () => {
+  const adviceWith = (pk, other) => ({
+    reason: "name='orders' stays",
+    savingMonthlyUsd: 5,
+    event: {
+      hotKeys: [pk, other].map((value) => ({ key: { pk: value }, share: 0.5 })),
+      blockers: [`pk='${pk}' is hot`],
+    },
+  });
+  const hide = (value) => `redacted-${value.repeat(12)}`;
+  expect(redactedAdvice(adviceWith('a', 'b'), hide)).toEqual(adviceWith(hide('a'), hide('b')));
+  expect(redactedAdvice({ event: null }, hide)).toEqual({ event: null });
 });

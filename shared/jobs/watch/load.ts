@@ -18,7 +18,7 @@ import {
 } from '../../monitor/fleet.ts';
 import { outboxGaps, watchFromHistory } from '../../monitor/from-history.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
-import { redactedWatch } from '../../monitor/redaction.ts';
+import { redactedFindings, redactedWatch } from '../../monitor/redaction.ts';
 import { blankWatch, resumed, type TableWatch } from '../../monitor/table-watch.ts';
 import { INVENTORY, LATEST, MUTES, PAST_INCIDENTS, SURVEY_RUN, WATCH_RUN, WATCHED } from '../../store/collections.ts';
 import { redactorFor } from '../../store/redactor.ts';
@@ -134,8 +134,9 @@ export async function loadFleet(job: WatchJob, defaults: readonly string[]): Pro
 
   const fleetUntil = judgedUntil(last, nowMs);
   const tables = names.map((name): Table => {
-    const entry = entries.get(name) ?? blankEntry(name);
+    const surveyed = entries.get(name) ?? blankEntry(name);
     const [before, label] = [stored.get(name) ?? damaged.get(name) ?? blankWatch(name), redactorOf(name)];
+    const entry = label ? { ...surveyed, findings: redactedFindings(surveyed.findings, label) } : surveyed;
     const watch = resumed(
       label ? redactedWatch(before, label) : before,
       runs ? fleetUntil(entry) : null,
