@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
 import { parseCount, parseMultiple } from '../../shared/base/quantities.ts';
+import { skippedTagNotes } from '../../shared/config/tagged.ts';
 import type { Severity } from '../../shared/model/finding.ts';
 import { createKeyStudy } from '../../shared/replay/key-study.ts';
 import { emptyRecording } from '../../shared/replay/recording.ts';
@@ -51,7 +52,7 @@ async function run(paths: string[], flags: KeysFlags): Promise<void> {
   });
   await readRecordings(recording, paths, flags.table);
   const report = study.report(recording.gaps);
-  report.notes.unshift(...recording.notes);
+  report.notes.unshift(...skippedTagNotes(config), ...recording.notes);
   if (flags.json) printJson(report);
   else print(keysText(report));
   const { severity, gaps } = report.verdict;

@@ -1,14 +1,12 @@
 import { InputError } from '../../shared/base/errors.ts';
 import { duration, plural, printable } from '../../shared/base/text.ts';
 import { SECOND_MS } from '../../shared/base/time.ts';
-import { settingsFor } from '../../shared/config/table-settings.ts';
 import { LOOKBACK_MS } from '../../shared/diagnosis/assess.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
 import { openSession, profileOf } from '../aws/session.ts';
 import { writeReport } from '../html/page.ts';
 import { applyFailOn, type CommonFlags, EXIT, type StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
-import { localRedactor } from '../redact.ts';
 import { print, printJson, startProgress, stdoutLost } from '../terminal/output.ts';
 import { causeLines } from '../why/cause-text.ts';
 import { follow } from '../why/follow.ts';
@@ -84,7 +82,8 @@ export async function run(table: string, flags: WhyFlags): Promise<void> {
     profile: profileOf(flags),
     stage: flags.stage,
     config,
-    redact: settingsFor(config, name).redactKeys ? localRedactor() : null,
+    redact: null,
+    keyNotes: [],
     allowsExtraReaders: !!flags.allowExtraReaders,
     failures: new Map(),
   };

@@ -119,6 +119,7 @@ export function mergedStatus({ stacks, unread }: FleetStatus): Status {
       })),
     ),
     advice: adviceOf(stacks).map((advice) => ({ ...advice, name: labelOf(advice) })),
+    keyNotes: each(({ keyNotes }, _, where) => keyNotes.map((text) => `${where}: ${text}`)),
     mutes: each(({ mutes }, named) => mutes.map((mute) => ({ ...mute, table: named(mute.table) }))),
     observations: each(({ observations }, named) => observations.map((one) => ({ ...one, table: named(one.table) }))),
   };

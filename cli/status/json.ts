@@ -39,4 +39,5 @@ export const statusJson = (status: Status) => ({
   silences: status.mutes.map(({ table, untilMs, comment }) => ({ table, until: isoTime(untilMs), comment })),
   findings: status.observations.map(findingJson),
   advice: status.advice,
+  notes: status.keyNotes,
 });

@@ -16,6 +16,7 @@ export function postmortemView(status: Status, { tone, text } = headline(status)
     notes: [
       ...(all.length > MAX_INCIDENTS ? [`Only ${MAX_INCIDENTS} of ${count(all.length)} incidents are shown.`] : []),
       ...problems,
+      ...status.keyNotes,
       ...(watchRun?.gaps.map(gapText) ?? []),
     ],
   };

@@ -2,12 +2,12 @@
 import { type Advice, largestSavingFirst } from '../../shared/advice/advice.ts';
 import { unique } from '../../shared/base/lists.ts';
 import type { Config } from '../../shared/config/schema.ts';
-import { matchesAny, settingsFor } from '../../shared/config/table-settings.ts';
+import { matchesAny } from '../../shared/config/table-settings.ts';
 import { type Finding, isAlerting, worstFirst } from '../../shared/model/finding.ts';
 import type { Spending } from '../../shared/monitor/budget.ts';
-import { isWatchRunning, type WatchRun } from '../../shared/monitor/fleet.ts';
+import { type InventoryEntry, isWatchRunning, type WatchRun } from '../../shared/monitor/fleet.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
-import { redactedIncident } from '../../shared/monitor/redaction.ts';
+import { redactedAdvice, redactedIncident } from '../../shared/monitor/redaction.ts';
 import type { Mute } from '../../shared/monitor/silences.ts';
 import type { Pending } from '../../shared/monitor/step.ts';
 import {
@@ -20,8 +20,9 @@ import {
   WATCH_RUN,
   WATCHED,
 } from '../../shared/store/collections.ts';
-import { redactorFor } from '../../shared/store/redactor.ts';
 import { find, list, type StateTable, unreadableText } from '../../shared/store/state-table.ts';
+import { hiddenKeys } from '../aws/hidden-keys.ts';
+import { localRedactor } from '../redact.ts';
 
 export interface Status {
   nowMs: number;
@@ -38,6 +39,38 @@ export interface Status {
   advice: Advice[];
   mutes: Mute[];
   observations: Finding[];
+  /** Why keys may be hidden or shown otherwise than the owner asked. */
+  keyNotes: string[];
+}
+
+/** The history is never rewritten, so it can hold keys from before redaction was turned on. So can a day's advice. */
+async function withKeysHidden(
+  status: Status,
+  state: StateTable,
+  config: Config,
+  inventory: InventoryEntry[],
+): Promise<Status> {
+  const { open, past, advice } = status;
+  const incidents = [...open, ...past];
+  const withKeys = [
+    ...incidents.filter(({ evidence }) => evidence.some(({ key }) => key)).map(({ table }) => table.name),
+    ...advice.filter(({ event }) => event?.hotKeys.length).map(({ name }) => name),
+  ];
+  // An incident's words and timeline can name a key that none of its findings has.
+  const names = unique([...withKeys, ...incidents.map(({ table }) => table.name)]);
+  if (names.length === 0) return status;
+  const arns = new Map(inventory.map(({ name, info }) => [name, info?.arn]));
+  const subjects = names.map((name) => ({ name, arn: arns.get(name) ?? null }));
+  const { tables, notes } = await hiddenKeys(state, Promise.resolve(state), config, subjects);
+  const redact = localRedactor();
+  const shown = (one: Incident): Incident => (tables.has(one.table.name) ? redactedIncident(one, redact) : one);
+  return {
+    ...status,
+    open: open.map(shown),
+    past: past.map(shown),
+    advice: advice.map((one) => (tables.has(one.name) ? redactedAdvice(one, redact) : one)),
+    keyNotes: withKeys.length > 0 ? notes : [],
+  };
 }
 
 export async function readStatus(state: StateTable, config: Config, pattern: string | undefined): Promise<Status> {
@@ -59,10 +92,6 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     ...filed.bodies.map(({ table }) => table),
   ];
 
-  // The history is never rewritten, so it can hold keys from before redaction was turned on.
-  const redact = redactorFor();
-  const shown = (incident: Incident): Incident =>
-    settingsFor(config, incident.table.name).redactKeys ? redactedIncident(incident, redact) : incident;
   const watches = watched.bodies.filter(isWanted);
   const past = new Map(
     [...filed.bodies.filter(({ closed }) => closed), ...watches.flatMap(({ unfiled }) => unfiled)].map((incident) => [
@@ -71,7 +100,7 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
     ]),
   );
   const watchRun = runs.bodies[0] ?? null;
-  return {
+  const status = {
     nowMs,
     hasMatch: !pattern || known.some(isWanted),
     watchRun,
@@ -82,20 +111,17 @@ export async function readStatus(state: StateTable, config: Config, pattern: str
       ...(watchRun?.problems ?? []),
       ...found.flatMap(({ unreadable }) => unreadable).map((item) => unreadableText(state, item)),
     ]),
-    open: watches
-      .flatMap(({ incident }) => (incident ? [shown(incident)] : []))
-      .sort((a, b) => worstFirst(currentOf(a), currentOf(b))),
-    past: [...past.values()]
-      .filter(({ table }) => isWanted(table))
-      .map(shown)
-      .sort((a, b) => b.openedAtMs - a.openedAtMs),
+    open: watches.flatMap(({ incident }) => incident ?? []).sort((a, b) => worstFirst(currentOf(a), currentOf(b))),
+    past: [...past.values()].filter(({ table }) => isWanted(table)).sort((a, b) => b.openedAtMs - a.openedAtMs),
     undelivered: watches.flatMap(({ outbox }) => outbox),
     advice: advice.bodies.filter(isWanted).sort(largestSavingFirst),
     mutes: mutes.bodies.filter(({ untilMs }) => untilMs > nowMs),
     observations: inventory.bodies
       .filter(isWanted)
       .flatMap(({ findings }) => findings.filter((finding) => !isAlerting(finding))),
+    keyNotes: [],
   };
+  return withKeysHidden(status, state, config, inventory.bodies);
 }
 
 /** The worst of what is still going on. */

@@ -102,7 +102,10 @@ export function statusSections(status: Status, detail: StatusDetail, afterIncide
     ...section('Silences', silences.length > 0 ? capped(columns(['Table', 'Until', 'Comment'], silences), detail) : []),
     ...section('Latest advice', adviceSection(status, detail)),
     ...section('What tablewise itself costs', bullets(spendingLines(status, detail))),
-    ...section('Notes', [...few([...(watchRun?.notes ?? []), ...observations]), ...bullets(hints(status, detail))]),
+    ...section('Notes', [
+      ...few([...(watchRun?.notes ?? []), ...observations]),
+      ...bullets([...status.keyNotes, ...hints(status, detail)]),
+    ]),
   ];
 }
 

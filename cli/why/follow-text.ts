@@ -14,7 +14,7 @@ import { columns, sparkline } from '../terminal/parts.ts';
 import { type Clues, metricsFailure } from './answer.ts';
 import { headline } from './cause-text.ts';
 import { type Heard, isDeaf, type Report } from './inquire.ts';
-import { failureTexts } from './remedy-text.ts';
+import { noteTexts } from './remedy-text.ts';
 import { type KeyLoad, RATE_SECONDS, SETTLE_SECONDS } from './tally.ts';
 
 export interface ThrottleRow {
@@ -112,7 +112,7 @@ function verdictLines(report: Report): Line[] {
   return [
     headline(report.clues, report.answer),
     ...(throttling ? [`${throttling.title}${key}`] : []),
-    ...failureTexts(report).map((text) => toned('warning', text)),
+    ...noteTexts(report).map((text) => toned('warning', text)),
   ];
 }
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/base/errors.ts';
 import { answerOf, type Clues } from './answer.ts';
-import { askContributors, askScaling, firstClues, type Inquiry } from './gather.ts';
+import { askContributors, askScaling, firstClues, type Inquiry, settleHiding } from './gather.ts';
 import { heardBy, isDeaf, latestMs, type Report } from './inquire.ts';
 import { type Deaf, type Listener, startListening } from './listen.ts';
 import { heatOf } from './tally.ts';
@@ -28,7 +28,8 @@ export async function follow(
   show: (report: Report) => void,
 ): Promise<Report> {
   let clues = await firstClues(inquiry);
-  let ear: Listener | Deaf = await startListening(inquiry, clues.info);
+  await settleHiding(inquiry, clues);
+  let ear: Listener | Deaf = await startListening(inquiry, clues);
   let [answer, judgedAtMs] = [answerOf(clues, Date.now()), 0];
   const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal }).catch(() => {});
 
@@ -44,12 +45,14 @@ export async function follow(
   async function keepFresh(): Promise<void> {
     clues = await addDetails(clues);
     for (await pause(REFRESH_MS); !signal.aborted; await pause(REFRESH_MS)) {
+      const earlier = inquiry.redact;
+      await settleHiding(inquiry, clues);
       clues = await firstClues(inquiry).then(addDetails, (error) => unreadable(clues, error));
       judgedAtMs = 0;
       const isSound = !isDeaf(ear) && !ear.deaf && (!clues.info || layoutOf(ear.tally.info) === layoutOf(clues.info));
-      if (isSound || signal.aborted) continue;
+      if ((isSound && inquiry.redact === earlier) || signal.aborted) continue;
       if (!isDeaf(ear)) ear.stop();
-      ear = await startListening(inquiry, clues.info);
+      ear = await startListening(inquiry, clues);
     }
   }
 
@@ -59,7 +62,7 @@ export async function follow(
       [answer, judgedAtMs] = [answerOf({ ...clues, streamHeat }, isDeaf(ear) ? Date.now() : latestMs(ear)), Date.now()];
     }
     const stream = isDeaf(ear) ? ear : (ear.deaf ?? heardBy(ear, KEYS_EACH));
-    return { clues, answer, stream, failures: inquiry.failures };
+    return { clues, answer, stream, failures: inquiry.failures, keyNotes: inquiry.keyNotes };
   }
 
   async function keepShowing(): Promise<void> {

@@ -3,21 +3,24 @@ import { rethrowIfFatal } from '../../shared/aws/clients.ts';
 import { readSeries } from '../../shared/aws/cloudwatch.ts';
 import { contributorsOf } from '../../shared/aws/contributors.ts';
 import { tableScaling } from '../../shared/aws/table-scaling.ts';
-import { describeTable } from '../../shared/aws/tables.ts';
+import { describeTable, tagsOf } from '../../shared/aws/tables.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { unique } from '../../shared/base/lists.ts';
 import { floorTo, HOUR_MS, MINUTE_MS } from '../../shared/base/time.ts';
 import type { Config } from '../../shared/config/schema.ts';
+import { withTags } from '../../shared/config/tagged.ts';
 import { LOOKBACK_MS } from '../../shared/diagnosis/assess.ts';
-import type { Labeller } from '../../shared/heat/key-id.ts';
-import { shortLabel } from '../../shared/heat/key-id.ts';
+import { type Labeller, shortLabel } from '../../shared/heat/key-id.ts';
 import { isGauge, METRIC_NAMES } from '../../shared/model/metrics.ts';
 import { stateTableName } from '../../shared/model/stack.ts';
+import type { TableInfo } from '../../shared/model/table.ts';
 import { redactedWatch } from '../../shared/monitor/redaction.ts';
 import type { TableWatch } from '../../shared/monitor/table-watch.ts';
 import { WATCHED } from '../../shared/store/collections.ts';
-import { get } from '../../shared/store/state-table.ts';
+import { get, type StateTable } from '../../shared/store/state-table.ts';
+import { hiddenKeys } from '../aws/hidden-keys.ts';
 import type { Session } from '../aws/session.ts';
+import { localRedactor } from '../redact.ts';
 import { type Answer, type Clues, couldHaveKey, LAG_MS } from './answer.ts';
 
 export interface Inquiry {
@@ -28,8 +31,10 @@ export interface Inquiry {
   profile: string | null;
   stage: string;
   config: Config;
-  /** Null unless the table's keys are hidden. */
+  /** Null unless `settleHiding` has found that the table's keys are to be hidden. */
   redact: Labeller | null;
+  /** Why keys may be hidden or shown otherwise than the owner asked. */
+  keyNotes: string[];
   allowsExtraReaders: boolean;
   /** What could not be read, by source. A source that answers later is taken out. */
   failures: Map<string, string>;
@@ -47,8 +52,17 @@ async function attempt<T>({ failures }: Inquiry, source: string, reading: Promis
   return reading.catch((error) => void failures.set(source, messageOf(error)));
 }
 
+/** The configuration, with those overrides that match the table by its tags. */
+async function configFor(inquiry: Inquiry, info: TableInfo | null): Promise<Config> {
+  const { session, config } = inquiry;
+  if (!info?.arn || !config.overrides.some(({ tagged }) => tagged)) return config;
+  const tags = await attempt(inquiry, 'The tags that overrides match', tagsOf(session.clients, info.arn));
+  return tags ? withTags(config, new Map([[info.name, tags]])) : config;
+}
+
 /** The description and the metrics up to the minute that is still filling: all that the cause needs. */
-export async function firstClues({ session, name, account, profile, config, failures }: Inquiry): Promise<Clues> {
+export async function firstClues(inquiry: Inquiry): Promise<Clues> {
+  const { session, name, account, profile, failures } = inquiry;
   failures.delete(DESCRIPTION);
   const described = await describeTable(session.clients, name).catch((error) => {
     rethrowIfFatal(error);
@@ -66,7 +80,10 @@ export async function firstClues({ session, name, account, profile, config, fail
   const queries = (info?.resources ?? [{ index: null }]).flatMap(({ index }) =>
     METRIC_NAMES.filter((metric) => !isGauge(metric)).map((metric) => ({ table: name, index, metric })),
   );
-  const metrics = (await readSeries(session.clients.cloudWatch, queries, span)).get(name) ?? [];
+  const [series, config] = await Promise.all([
+    readSeries(session.clients.cloudWatch, queries, span),
+    configFor(inquiry, info),
+  ]);
   const table = { name, region: session.region, account: info?.account ?? null };
   return {
     table,
@@ -74,7 +91,7 @@ export async function firstClues({ session, name, account, profile, config, fail
     info,
     config,
     span,
-    metrics,
+    metrics: series.get(name) ?? [],
     scaling: null,
     contributors: [],
     stackHeat: [],
@@ -83,10 +100,25 @@ export async function firstClues({ session, name, account, profile, config, fail
   };
 }
 
-async function storedWatch({ session, name, stage, redact }: Inquiry): Promise<TableWatch | null> {
-  // Finding the stack itself can take a listing of every stack in the Region, and only its table is needed.
-  const state = { dynamodb: session.clients.dynamodb, name: stateTableName(stage), region: session.region };
-  const watch = (await describeTable(session.clients, state.name)) && (await get(state, WATCHED, name));
+/** Finding the stack itself can take a listing of every stack in the Region, and only its table is needed. */
+async function stateTableOf({ session: { clients, region }, stage }: Inquiry): Promise<StateTable | null> {
+  const name = stateTableName(stage);
+  return (await describeTable(clients, name)) && { dynamodb: clients.dynamodb, name, region };
+}
+
+/** It comes before any reading of keys. Once they are hidden they stay so, even if a later reading fails. */
+export async function settleHiding(inquiry: Inquiry, { info }: Clues): Promise<void> {
+  const { session, config, name, redact } = inquiry;
+  if (redact) return;
+  const { tables, notes } = await hiddenKeys(session.clients, stateTableOf(inquiry), config, [
+    { name, arn: info?.arn ?? null },
+  ]);
+  Object.assign(inquiry, { redact: tables.has(name) ? localRedactor() : null, keyNotes: notes });
+}
+
+async function storedWatch(inquiry: Inquiry): Promise<TableWatch | null> {
+  const [state, { name, redact }] = [await stateTableOf(inquiry), inquiry];
+  const watch = state && (await get(state, WATCHED, name));
   return watch && redact ? redactedWatch(watch, redact) : watch;
 }
 

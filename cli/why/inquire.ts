@@ -1,7 +1,15 @@
 // One run of "why": the cause first, then the key from the cheapest source that has it.
 import { SECOND_MS } from '../../shared/base/time.ts';
 import { type Answer, answerOf, type Clues, couldHaveKey, metricsFailure } from './answer.ts';
-import { askContributors, askScaling, askStack, DESCRIPTION, firstClues, type Inquiry } from './gather.ts';
+import {
+  askContributors,
+  askScaling,
+  askStack,
+  DESCRIPTION,
+  firstClues,
+  type Inquiry,
+  settleHiding,
+} from './gather.ts';
 import { BEHIND_MS, type Deaf, type Listener, listenFor, startListening } from './listen.ts';
 import { heatOf, hottestKeys, type KeyLoad, RATE_SECONDS, SETTLE_SECONDS } from './tally.ts';
 
@@ -20,6 +28,7 @@ export interface Report {
   /** What the stream gave: `stack` if the deployed stack had read it, and null if there was no need to listen. */
   stream: Heard | Deaf | 'stack' | null;
   failures: Inquiry['failures'];
+  keyNotes: string[];
 }
 
 export interface Watcher {
@@ -58,11 +67,12 @@ function wantsStream({ throttling, heat }: Answer, isStackReading: boolean): boo
 
 /** With `listenMs` it listens for all of that time, needed or not. */
 export async function inquire(inquiry: Inquiry, listenMs: number | undefined, watcher: Watcher): Promise<Report> {
-  const { failures } = inquiry;
   const clues = await firstClues(inquiry);
   const first = answerOf(clues, Date.now());
   watcher.onCause(clues, first);
 
+  await settleHiding(inquiry, clues);
+  const { failures, keyNotes } = inquiry;
   const [{ isReading, ...ofStack }, scaling] = await Promise.all([
     askStack(inquiry),
     askScaling(inquiry, clues, first),
@@ -71,10 +81,10 @@ export async function inquire(inquiry: Inquiry, listenMs: number | undefined, wa
   clues.contributors = await askContributors(inquiry, clues, answerOf(clues, Date.now()));
   const answer = answerOf(clues, Date.now());
   if (listenMs === undefined && !wantsStream(answer, isReading))
-    return { clues, answer, stream: isReading ? 'stack' : null, failures };
+    return { clues, answer, stream: isReading ? 'stack' : null, failures, keyNotes };
 
-  const listener = await startListening(inquiry, clues.info);
-  if (isDeaf(listener)) return { clues, answer, stream: listener, failures };
+  const listener = await startListening(inquiry, clues);
+  if (isDeaf(listener)) return { clues, answer, stream: listener, failures, keyNotes };
   const answerNow = (): Answer => {
     clues.streamHeat = heatOf(listener.tally);
     return answerOf(clues, latestMs(listener));
@@ -83,7 +93,7 @@ export async function inquire(inquiry: Inquiry, listenMs: number | undefined, wa
     watcher.onListening(listener);
     return listenMs === undefined && heatOf(listener.tally).length > 0 && !!answerNow().heat?.key;
   });
-  return { clues, answer: answerNow(), stream: listener.deaf ?? heardBy(listener, 1), failures };
+  return { clues, answer: answerNow(), stream: listener.deaf ?? heardBy(listener, 1), failures, keyNotes };
 }
 
 /** Why the answer cannot be an all-clear, each as a clause. */

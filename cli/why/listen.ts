@@ -8,6 +8,7 @@ import { shortLabel } from '../../shared/heat/key-id.ts';
 import { tailStream } from '../../shared/jobs/tail-stream.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
 import { readersOf } from '../aws/stream-readers.ts';
+import type { Clues } from './answer.ts';
 import type { Inquiry } from './gather.ts';
 import { addRecords, newTally, SETTLE_SECONDS, type Tally } from './tally.ts';
 
@@ -46,14 +47,14 @@ async function objectionTo({ session, stage }: Inquiry, info: TableInfo, arn: st
   }
 }
 
-export async function startListening(inquiry: Inquiry, info: TableInfo | null): Promise<Listener | Deaf> {
+export async function startListening(inquiry: Inquiry, { info, config }: Clues): Promise<Listener | Deaf> {
   if (!info) return { why: 'failed', text: "The stream cannot be found without the table's description." };
   const streamArn = info.stream?.arn;
   if (!streamArn) return { why: 'no-stream', text: 'The table has no stream.' };
   const objection = inquiry.allowsExtraReaders ? null : await objectionTo(inquiry, info, streamArn);
   if (objection) return objection;
   const stopping = new AbortController();
-  const tally = newTally(info, settingsFor(inquiry.config, info.name).thresholds, inquiry.redact ?? shortLabel);
+  const tally = newTally(info, settingsFor(config, info.name).thresholds, inquiry.redact ?? shortLabel);
   const listener: Listener = { tally, sinceMs: null, shards: 0, behindMs: 0, deaf: null, stop: () => stopping.abort() };
   tailStream({
     clients: inquiry.session.clients,

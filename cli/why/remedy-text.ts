@@ -88,8 +88,13 @@ export function remedyOf({ clues, answer }: Report): { doNow?: Step; later?: str
   return withProfile({ doNow: doNow[0], later: lastingChanges({ doNow, redesign })[0] }, clues.profile);
 }
 
-export const failureTexts = ({ failures }: Pick<Report, 'failures'>): string[] =>
-  [...failures].map(([source, reason]) => `${source} could not be read. ${reason}`);
+const showsKeys = ({ answer, stream }: Report): boolean =>
+  answer.findings.some(({ key }) => key) || (typeof stream === 'object' && !isDeaf(stream) && !!stream?.busiest.length);
+
+export const noteTexts = (report: Report): string[] => [
+  ...[...report.failures].map(([source, reason]) => `${source} could not be read. ${reason}`),
+  ...(showsKeys(report) ? report.keyNotes : []),
+];
 
 export function remedyLines(report: Report): Line[] {
   const { throttling, heat, findings, state } = report.answer;
@@ -98,9 +103,7 @@ export function remedyLines(report: Report): Line[] {
   const named = ({ title, key, kind }: Finding): string =>
     key && kind === 'throttling' ? `${title}: ${keyLabel(key)}` : title;
   // On a table that is well, a stack that cannot be seen changes nothing.
-  const failures = failureTexts(report).filter(
-    (text) => findings.length > 0 || state !== 'clear' || !text.startsWith(STACK),
-  );
+  const notes = noteTexts(report).filter((text) => findings.length > 0 || state !== 'clear' || !text.startsWith(STACK));
   return [
     ...keyLines(report),
     ...(doNow ? ['', ...stepLines(throttling?.severity === 'info' ? 'If it grows' : 'Do now', doNow)] : []),
@@ -108,6 +111,6 @@ export function remedyLines(report: Report): Line[] {
     ...(later ? [`Later: ${later}`] : []),
     ...others.slice(0, LISTED).map((one) => `Also: ${named(one)} (${one.severity}).`),
     ...(others.length > LISTED ? [`Also: ${count(others.length - LISTED)} more, which --json lists.`] : []),
-    ...failures.map((text) => toned('dim', `Note: ${text}`)),
+    ...notes.map((text) => toned('dim', `Note: ${text}`)),
   ];
 }

@@ -7,7 +7,7 @@ import type { Line } from '../terminal/output.ts';
 import { couldHaveKey, metricsFailure } from './answer.ts';
 import { causeLines, headline, throttledSpan } from './cause-text.ts';
 import { gapsOf, isDeaf, type Report } from './inquire.ts';
-import { failureTexts, keyLines, remedyOf, turnOnSteps } from './remedy-text.ts';
+import { keyLines, noteTexts, remedyOf, turnOnSteps } from './remedy-text.ts';
 
 export function whyJson(report: Report) {
   const { clues, answer, stream } = report;
@@ -34,7 +34,7 @@ export function whyJson(report: Report) {
     wayBack: doNow?.wayBack ?? null,
     listened: stream === 'stack' || isDeaf(stream) ? null : stream,
     findings: findings.map(findingJson),
-    notes: [...(failure ? [failure] : []), ...(isDeaf(stream) ? [stream.text] : []), ...failureTexts(report)],
+    notes: [...(failure ? [failure] : []), ...(isDeaf(stream) ? [stream.text] : []), ...noteTexts(report)],
     gaps: gapsOf(report),
   };
 }
@@ -48,7 +48,7 @@ export function whyView(report: Report): IncidentsView {
   // The alerts that the step would have sent were never sent, so they are no part of what happened.
   const timeline = incident?.story.timeline.filter(({ event }) => event === 'found') ?? [];
   const view = incident && incidentView({ ...incident, story: { ...incident.story, timeline } });
-  const notes = [...summary, ...failureTexts(report)];
+  const notes = [...summary, ...noteTexts(report)];
   return {
     headline: headline(clues, answer),
     incidents: view ? [{ ...view, findings: findings.map(findingJson) }] : [],

@@ -41,3 +41,16 @@ export function withTags(config: Config, tagsByTable: ReadonlyMap<string, Tags>)
   ];
   return { ...named, overrides: [...named.overrides, ...caution] };
 }
+
+/** For a command whose input has no tags. */
+export function skippedTagNotes(config: Config): string[] {
+  const names = ruleTagNames(config);
+  if (names.length === 0) return [];
+  const keys =
+    hidingTagNames(config).length > 0
+      ? ' Keys that only those would hide are shown; to hide them, name the table in an override.'
+      : '';
+  return [
+    `A recording has no tags, so the overrides and routes that match tags (${names.join(', ')}) were skipped.${keys}`,
+  ];
+}

@@ -1,4 +1,5 @@
 import { clip, count, plural } from '../base/text.ts';
+import { skippedTagNotes } from '../config/tagged.ts';
 import { resourceName } from '../model/finding.ts';
 import { type AbsentKey, listAbsentKeys } from './absent-keys.ts';
 import { type RecordedTable, type Recording, UNNAMED_TABLE } from './recording.ts';
@@ -68,6 +69,7 @@ export const tableGaps = (table: RecordedTable): string[] => [
 export function recordingNotes({ tables, options }: Recording): string[] {
   const unused = options.descriptions.filter(({ name }) => !tables.some(({ ref }) => ref.name === name));
   return [
+    ...skippedTagNotes(options.config),
     ...unused.map(({ name }) => `${name}: it was described with --table, but no record belongs to it.`),
     ...tables.flatMap((table) => tableNotes(table, options.partitionKey)),
     'A stream shows neither reads nor refused writes, and shows a transactional write at half its cost, so its figures are lower bounds.',

@@ -1,4 +1,5 @@
-import { createAccount } from '../support/account.ts';
+import { readStatus } from '../../cli/status/read.ts';
+import { createAccount, directClients } from '../support/account.ts';
 import { DAY, description, HOUR, MINUTE, START_MS, traffic, weighing } from '../support/builders.ts';
 import { createStack } from '../support/stack.ts';
 
@@ -51,6 +52,20 @@ test("it names a hot key from the stream's summaries", async () => {
   );
   const { advice } = await dayAt(START_MS + 20 * MINUTE);
   expect(advice.event.hotKeys).toEqual([{ index: null, key: { pk: 'sku#1' }, share: 0.75, unitsPerSecond: 1200 }]);
+});
+
+test('advice that was made before redaction was turned on gives its key to no alert or status', async () => {
+  const events = [{ multiple: 8, at: iso(START_MS + 2 * DAY), for: '1h' }];
+  const { account, stack, dayAt } = setUp({ isStreamed: true }, { events });
+  const hot = (i) => ({ keys: { pk: 'sku#1', sk: i }, values: weighing(150) });
+  await stack.feed('orders', 'shard-1', traffic({ seconds: 900, perSecond: 1 }, hot));
+  expect(JSON.stringify((await dayAt(START_MS + 20 * MINUTE)).alerting)).toContain('sku#1');
+  const hiding = createStack(account, { config: { events, redactKeys: true } });
+  await hiding.invoke('watch');
+  const state = { dynamodb: directClients(account.call).dynamodb, name: hiding.deployment.stateTable };
+  const { advice } = await readStatus(state, hiding.deployment.config, undefined);
+  for (const shown of [hiding.alerts(), advice].map((one) => JSON.stringify(one)))
+    expect([shown.includes('sku#1'), shown.includes("pk='redacted-")]).toEqual([false, true]);
 });
 
 test('it sees a change by itself, and the digest gives what was saved', async () => {

@@ -1,0 +1,125 @@
+// A key that its owner asked to hide, in whichever way, is in no output of why, why --follow or status.
+import { statusJson } from '../../cli/status/json.ts';
+import { readStatus } from '../../cli/status/read.ts';
+import { statusText } from '../../cli/status/text.ts';
+import { follow } from '../../cli/why/follow.ts';
+import { plainLines } from '../../cli/why/follow-text.ts';
+import { inquire } from '../../cli/why/inquire.ts';
+import { remedyLines } from '../../cli/why/remedy-text.ts';
+import { whyJson } from '../../cli/why/views.ts';
+import { parseConfig } from '../../shared/config/schema.ts';
+import { awsError, createAccount, directClients } from '../support/account.ts';
+import { MINUTE, replayOf, START_MS, traffic, weighing } from '../support/builders.ts';
+import { createLiveStreams } from '../support/live-stream.ts';
+import { STATE_TABLE } from '../support/loopback-aws.ts';
+import { CONFIG_PARAMETER, createStack } from '../support/stack.ts';
+import { addOrders, hotKeyShard, insightsNaming, KEY_RANGE, throttling } from './scenes.ts';
+
+const KEY = 'ada@example.com';
+const BY_TAG = { overrides: [{ tags: { personal: 'yes' }, redactKeys: true }] };
+const textOf = (lines) => lines.map((line) => line.text ?? line).join('\n');
+
+/** The stack names the key in an incident that is then filed, and only afterwards gets the configuration `deployed`. */
+async function scene({ local = {}, deployed, tags = { personal: 'yes' }, denied = [] }) {
+  const aws = { account: createAccount(), streams: createLiveStreams() };
+  const { account } = aws;
+  addOrders(aws);
+  account.tags.orders = tags;
+  if (deployed) {
+    const minute = Math.floor((Date.now() - START_MS) / MINUTE);
+    account.nowMs = START_MS + (minute - 30) * MINUTE;
+    const stack = createStack(account, { configText: '{}' });
+    await stack.invoke('survey');
+    const hot = () => ({ keys: { pk: KEY, sk: 'a' }, values: weighing(300) });
+    await stack.feed('orders', 'shard', traffic({ from: (minute - 30) * 60, seconds: 5, perSecond: 3 }, hot));
+    await stack.watchUntil(minute - 10);
+    account.parameters[CONFIG_PARAMETER] = JSON.stringify(deployed);
+    account.nowMs += MINUTE;
+    await stack.invoke('survey');
+    account.addTable(STATE_TABLE);
+  }
+  account.nowMs = Date.now();
+  throttling(aws, KEY_RANGE);
+  insightsNaming(aws, KEY);
+  hotKeyShard(aws, KEY);
+  const clients = directClients(async (call, input) => {
+    if (denied.includes(call) || denied.includes(input.Key?.pk.S)) throw awsError('AccessDeniedException', 'Denied.');
+    return aws.streams.calls[call]?.(input) ?? account.call(call, input);
+  });
+  const config = parseConfig(local);
+  const inquiry = {
+    session: { clients: { ...clients, streams: clients.dynamodb }, region: 'us-east-1' },
+    ...{ name: 'orders', account: null, profile: null, stage: 'prod', config, allowsExtraReaders: true },
+    ...{ redact: null, keyNotes: [], failures: new Map() },
+  };
+  return {
+    inquiry,
+    async why() {
+      const report = await inquire(inquiry, undefined, { onCause() {}, onListening() {} });
+      return textOf(remedyLines(report)) + JSON.stringify(whyJson(report));
+    },
+    async status() {
+      const status = await readStatus({ dynamodb: clients.dynamodb, name: STATE_TABLE }, config, undefined);
+      return textOf(statusText(status, 'the stack', { showsAll: true })) + JSON.stringify(statusJson(status));
+    },
+  };
+}
+
+const seenIn = (text) => ({ key: text.includes(KEY), label: text.includes("pk='redacted-") });
+
+test.each([
+  ['a local rule that matches its tags', { local: BY_TAG, deployed: {} }],
+  ["the stack's configuration", { deployed: { redactKeys: true } }],
+  ["the stack's rule that matches its tags", { deployed: BY_TAG }],
+  ["that rule, from the survey's tags", { deployed: BY_TAG, denied: ['ListTagsOfResource'] }],
+  ['the stack, whatever the local file says', { local: { redactKeys: false }, deployed: { redactKeys: true } }],
+])('why and status hide a key for %s', async (_, options) => {
+  const { why, status } = await scene(options);
+  for (const text of [await why(), await status()]) {
+    expect(seenIn(text)).toEqual({ key: false, label: true });
+    expect(text).not.toMatch(/The keys of|Keys are shown/);
+  }
+});
+
+test('they show the keys of a table that no rule matches', async () => {
+  const { why, status } = await scene({ local: BY_TAG, deployed: BY_TAG, tags: { personal: 'no' } });
+  expect([await why(), await status()].map(seenIn)).toEqual(Array(2).fill({ key: true, label: false }));
+});
+
+test('where the tags cannot be read, keys are hidden, and that is said', async () => {
+  const { why, status } = await scene({ local: BY_TAG, deployed: {}, tags: {}, denied: ['ListTagsOfResource'] });
+  for (const text of [await why(), await status()]) {
+    expect(seenIn(text)).toEqual({ key: false, label: true });
+    expect(text).toMatch(/The keys of orders are hidden, because a tag could ask for that.*Denied/);
+  }
+});
+
+test("where the stack's configuration cannot be read, keys are shown, and that is said", async () => {
+  const { why, status } = await scene({ deployed: { redactKeys: true }, denied: ['config#0'] });
+  for (const text of [await why(), await status()])
+    expect(text).toMatch(/ada@.*Keys are shown even if a deployed stack's redactKeys hides them.*Denied/s);
+});
+
+test("--follow hides the stream's keys too", async () => {
+  const { inquiry } = await scene({ deployed: BY_TAG });
+  const [quitting, frames] = [new AbortController(), []];
+  await follow(inquiry, 10, quitting.signal, (report) => {
+    frames.push(plainLines(report, 0).join());
+    if (report.answer.throttling.key || frames.length > 1000) quitting.abort();
+  });
+  expect(seenIn(frames.join())).toEqual({ key: false, label: true });
+});
+
+test('why judges by the thresholds of an override that matches tags', async () => {
+  const thresholds = { warningThrottlesPerMinute: 5000, criticalThrottlesPerMinute: 5000 };
+  const { why } = await scene({ local: { overrides: [{ tags: { personal: 'yes' }, thresholds }] } });
+  expect(await why()).toContain('"severity":"info"');
+});
+
+test('replay says that it skips the rules that match tags', () => {
+  const notesWith = (config) => replayOf([], { config }).notes.filter((note) => note.includes('tags'));
+  expect([notesWith(BY_TAG), notesWith({})]).toEqual([
+    [expect.stringMatching(/\(personal\) were skipped.*are shown/)],
+    [],
+  ]);
+});
