@@ -10,13 +10,8 @@ import {
   throttleMetric,
 } from '../../shared/model/metrics.ts';
 import type { InsightsAnswer } from '../../shared/monitor/insights.ts';
+import type { Check } from '../doctor/check.ts';
 import { DRILL_INDEX } from './scratch-table.ts';
-
-export interface DrillCheck {
-  name: string;
-  status: 'ok' | 'warning' | 'failed';
-  detail: string;
-}
 
 export interface Measured {
   table: string;
@@ -30,7 +25,7 @@ export interface Measured {
 const ASSUMED_DELAY_MS = 5 * MINUTE_MS;
 
 /** `isHeld` is null where the drill could not tell. */
-const verdict = (name: string, isHeld: boolean | null, evidence: string): DrillCheck => ({
+const verdict = (name: string, isHeld: boolean | null, evidence: string): Check => ({
   name: `assumption that ${name}`,
   status: isHeld ? 'ok' : 'warning',
   detail: `${isHeld === null ? 'Not shown' : isHeld ? 'Held' : 'Did not hold'}: ${evidence}`,
@@ -46,14 +41,14 @@ export function throttlesIn(
   return minutes && sum(minutes);
 }
 
-function delayVerdict({ metricDelayMs }: Measured): DrillCheck {
+function delayVerdict({ metricDelayMs }: Measured): Check {
   const name = `metrics come within ${duration(ASSUMED_DELAY_MS)}`;
   return metricDelayMs === null
     ? verdict(name, null, 'no throttle was seen in CloudWatch.')
     : verdict(name, metricDelayMs <= ASSUMED_DELAY_MS, `the first throttle showed after ${duration(metricDelayMs)}.`);
 }
 
-function reasonVerdict({ metrics, span }: Measured): DrillCheck {
+function reasonVerdict({ metrics, span }: Measured): Check {
   const name = "writes that a GSI refuses are in none of the table's per-reason metrics";
   const reasons = THROTTLE_REASONS.map((reason) => throttlesIn(metrics, span, null, reason));
   const counted = THROTTLE_REASONS.filter((_, i) => reasons[i]);
@@ -63,7 +58,7 @@ function reasonVerdict({ metrics, span }: Measured): DrillCheck {
     : verdict(name, null, "the table's own metrics had no throttles, or could not be read.");
 }
 
-function insightsVerdict({ table, insights, metricDelayMs }: Measured): DrillCheck {
+function insightsVerdict({ table, insights, metricDelayMs }: Measured): Check {
   const name = 'Metrics Insights soon sees a new GSI, and labels it as expected';
   if (insights.found.some((one) => one.table === table && one.index === DRILL_INDEX))
     return verdict(name, true, 'it named the index.');
@@ -71,5 +66,5 @@ function insightsVerdict({ table, insights, metricDelayMs }: Measured): DrillChe
   return verdict(name, metricDelayMs === null ? null : false, 'it did not name the index.');
 }
 
-export const assumptionChecks = (measured: Measured): DrillCheck[] =>
+export const assumptionChecks = (measured: Measured): Check[] =>
   [delayVerdict, reasonVerdict, insightsVerdict].map((judge) => judge(measured));

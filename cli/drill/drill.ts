@@ -10,7 +10,7 @@ import { functionName } from '../../shared/model/stack.ts';
 import { INVENTORY, LATEST, SURVEY_RUN, WATCHED } from '../../shared/store/collections.ts';
 import { get } from '../../shared/store/state-table.ts';
 import { loginFlags } from '../aws/session.ts';
-import type { DrillCheck } from './assumptions.ts';
+import type { Check } from '../doctor/check.ts';
 import { provoke } from './provoke.ts';
 import { type Drill, type DrillResult, waitFor } from './run.ts';
 import { createScratch, DRILL_PREFIX, deleteScratch } from './scratch-table.ts';
@@ -40,7 +40,7 @@ async function introduce(drill: Drill): Promise<void> {
   );
 }
 
-async function cleanUp(drill: Drill): Promise<DrillCheck> {
+async function cleanUp(drill: Drill): Promise<Check> {
   const { clients, table } = drill;
   const name = 'drill table';
   drill.onStep(`Deleting ${table}.`);
@@ -59,7 +59,7 @@ async function cleanUp(drill: Drill): Promise<DrillCheck> {
   }
 }
 
-async function awaitClosing(drill: Drill): Promise<DrillCheck> {
+async function awaitClosing(drill: Drill): Promise<Check> {
   drill.onStep('Waiting for the stack to close the incident.');
   await waitFor(
     drill,
@@ -82,7 +82,7 @@ const NOT_MADE = ['AccessDeniedException', 'ValidationException', 'LimitExceeded
 
 export async function runDrill(drill: Drill): Promise<DrillResult> {
   const result: DrillResult = { checks: [], alertDelayMs: null };
-  const failed = (error: unknown): DrillCheck => ({ name: 'drill', status: 'failed', detail: messageOf(error) });
+  const failed = (error: unknown): Check => ({ name: 'drill', status: 'failed', detail: messageOf(error) });
   let mayExist = true;
   try {
     drill.onStep(`Making ${drill.table}.`);

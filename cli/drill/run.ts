@@ -4,7 +4,7 @@ import { duration } from '../../shared/base/text.ts';
 import { SECOND_MS } from '../../shared/base/time.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import type { StateTable } from '../../shared/store/state-table.ts';
-import type { DrillCheck } from './assumptions.ts';
+import type { Check } from '../doctor/check.ts';
 
 export interface Drill {
   clients: Clients<'dynamodb' | 'cloudWatch' | 'lambda'>;
@@ -22,7 +22,7 @@ export interface Drill {
 }
 
 export interface DrillResult {
-  checks: DrillCheck[];
+  checks: Check[];
   /** From the first throttled write until every destination had accepted the alert. */
   alertDelayMs: number | null;
 }

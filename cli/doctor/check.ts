@@ -1,0 +1,23 @@
+import { rethrowIfFatal } from '../../shared/aws/clients.ts';
+import { messageOf } from '../../shared/base/errors.ts';
+
+export interface Outcome {
+  status: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+export interface Check extends Outcome {
+  name: string;
+}
+
+export const warning = (detail: string): Outcome => ({ status: 'warning', detail });
+export const failure = (detail: string): Outcome => ({ status: 'failed', detail });
+
+/** Text is a pass. What `examine` throws is its failure, so that the other checks go on. */
+export async function check(name: string, examine: () => Promise<string | Outcome>): Promise<Check> {
+  const outcome = await examine().catch((error) => {
+    rethrowIfFatal(error);
+    return failure(messageOf(error));
+  });
+  return { name, ...(typeof outcome === 'string' ? { status: 'ok', detail: outcome } : outcome) };
+}

@@ -1,0 +1,71 @@
+import { readSeries } from '../../shared/aws/cloudwatch.ts';
+import { describeScaling } from '../../shared/aws/tables.ts';
+import { duration, plural } from '../../shared/base/text.ts';
+import { MINUTE_MS, shortTime } from '../../shared/base/time.ts';
+import type { Config } from '../../shared/config/schema.ts';
+import { discoverTables } from '../../shared/jobs/discover.ts';
+import { consumedMetric } from '../../shared/model/metrics.ts';
+import { stackName } from '../../shared/model/stack.ts';
+import { isWatchRunning } from '../../shared/monitor/fleet.ts';
+import { LATEST, WATCH_RUN } from '../../shared/store/collections.ts';
+import { get } from '../../shared/store/state-table.ts';
+import { type DeployedStack, findStack } from '../aws/deployed.ts';
+import type { Session } from '../aws/session.ts';
+import { type Check, check, failure, type Outcome, warning } from './check.ts';
+import { checkDestinations } from './destinations.ts';
+import { checkStreams } from './streams.ts';
+
+async function checkReading({ clients, region }: Session, config: Config): Promise<Check[]> {
+  let sample = 'tablewise-doctor';
+  const selected = await check('tables', async () => {
+    const { tables, failures } = await discoverTables(clients, config);
+    sample = tables[0]?.info.name ?? sample;
+    if (failures.length > 0)
+      return failure(
+        `${plural(failures.length, 'table')} cannot be read, among them ${failures[0].name}: ${failures[0].reason}`,
+      );
+    return tables.length > 0
+      ? `${plural(tables.length, 'table')} selected in ${region}.`
+      : warning(`No table in ${region} matches the configuration.`);
+  });
+  const metrics = await check('metrics', async () => {
+    const span = { fromMs: Date.now() - 5 * MINUTE_MS, untilMs: Date.now() };
+    const problem = (
+      await readSeries(clients.cloudWatch, [{ table: sample, index: null, metric: consumedMetric('write') }], span)
+    ).get(sample)?.[0].failure;
+    return problem ? failure(problem) : 'CloudWatch can be read.';
+  });
+  const scaling = await check(
+    'auto scaling',
+    async () => `${plural((await describeScaling(clients)).ScalableTargets.length, 'target')} can be read.`,
+  );
+  return [selected, metrics, scaling];
+}
+
+async function checkStack(stack: DeployedStack | null, stage: string): Promise<string | Outcome> {
+  if (!stack) return warning(`${stackName(stage)} is not deployed.`);
+  const last = await get(stack.state, WATCH_RUN, LATEST);
+  if (!last) return warning('It is deployed, and the watch has not run yet.');
+  if (!isWatchRunning(last, Date.now()))
+    return failure(`The watch has not run for ${duration(Date.now() - last.atMs)}.`);
+  return last.problems.length > 0 ? failure(last.problems.join(' ')) : `The watch last ran at ${shortTime(last.atMs)}.`;
+}
+
+export async function examine(
+  session: Session,
+  config: Config,
+  { stage, sendTest = false }: { stage: string; sendTest?: boolean },
+): Promise<Check[]> {
+  const reading = await checkReading(session, config);
+  let stack = null as DeployedStack | null;
+  const ofStack = await check('stack', async () => {
+    stack = await findStack(session, stage);
+    return checkStack(stack, stage);
+  });
+  return [
+    ...reading,
+    ...(await checkStreams(session, config, stage, !!stack)),
+    ofStack,
+    ...(await checkDestinations(session, config, stack, sendTest)),
+  ];
+}
