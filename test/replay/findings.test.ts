@@ -222,3 +222,18 @@ test('keys can be redacted per table', () => {
   expect(result.findings).toHaveLength(1);
   expect(JSON.stringify(result)).not.toContain('ada@');
 });
+
+test('an index with more busy keys than can be counted is a gap, so there is no all-clear (F28)', () => {
+  const tables = [info('orders', { gsis: [gsi('gsi', 'status')] })];
+  const config = { thresholds: { warningUnitsPerSecond: 15 } };
+  const replayWith = (keys) =>
+    replayOf(
+      range(keys, (i) => record({ second: i % 6, keys: { pk: i, sk: 'a' }, values: { status: i, ...weighing(30) } })),
+      { tables, config },
+    );
+  const [counted, crowded] = [4000, 5000].map(replayWith);
+  const clause =
+    'index gsi of orders has more busy keys than can be counted, so one at 30 units a second could go unseen';
+  expect([counted.gaps, crowded.gaps, crowded.findings]).toEqual([[], [clause], []]);
+  expect(crowded.notes).toContain(`${clause}.`);
+});
