@@ -64,8 +64,9 @@ test('advice that was made before redaction was turned on gives its key to no al
   await hiding.invoke('watch');
   const state = { dynamodb: directClients(account.call).dynamodb, name: hiding.deployment.stateTable };
   const { advice } = await readStatus(state, hiding.deployment.config, undefined);
-  for (const shown of [hiding.alerts(), advice].map((one) => JSON.stringify(one)))
-    expect([shown.includes('sku#1'), shown.includes("pk='redacted-")]).toEqual([false, true]);
+  expect(JSON.stringify([hiding.alerts(), advice])).not.toContain('sku#1');
+  expect(hiding.alerts()[0].findings[0].evidence).toContain('pk (redacted)');
+  expect(advice[0].event.blockers).toEqual([expect.stringMatching(/^pk='redacted-\w+' takes 75% of the writes/)]);
 });
 
 test('it sees a change by itself, and the digest gives what was saved', async () => {
