@@ -49,7 +49,7 @@ describe.each(['direct', 'insights'])('polling %s', (polling) => {
     ['the incident write', (call, pk) => call === 'PutItem' && pk.startsWith('watch#')],
     ['reading the incidents', (call, pk) => call === 'Query' && pk.startsWith('watch#')],
     ['reading the inventory', (call, pk) => call === 'Query' && pk.startsWith('table#')],
-  ])('F18: seven minutes of throttling while only %s fails for twenty are announced late', async (_, isFailing) => {
+  ])('seven minutes of throttling while only %s fails for twenty are announced late (F18)', async (_, isFailing) => {
     const { account, stack } = await setUp({ config: { polling } });
     throttle(account, 'orders', during(3, 10, 5000));
     failDuring(account, 2, 22, isFailing);
@@ -109,7 +109,7 @@ const DAMAGE = {
   'is from a later release': { formatVersion: { N: '99' } },
 };
 
-describe.each(Object.entries(DAMAGE))('F19: an item that %s', (_, damage) => {
+describe.each(Object.entries(DAMAGE))('an item that %s (F19)', (_, damage) => {
   test.each(['table', 'watch', 'mute', 'watch-run', 'survey-run', 'heat', 'secret'])(
     'in %s is named, and every table still gets its alerts',
     async (kind) => {
@@ -153,7 +153,7 @@ test('a window state that cannot be read does not stop the shard', async () => {
   expect(stack.story()).toEqual(['1 orders opened warning']);
 });
 
-test('F20: a backlog of summaries is read within a budget, newest first, and throttle alerts go on meanwhile', async () => {
+test('a backlog of summaries is read within a budget, newest first, and throttle alerts go on meanwhile (F20)', async () => {
   const { account, stack } = await setUp({ table: { isStreamed: true } });
   const spent = [];
   // Each minute's summaries take the heat function four seconds.
@@ -212,7 +212,7 @@ test.each([
       ];
     },
   ],
-])('F21: a key that %s names four minutes into the throttling is sent at once, and once', async (_, reveal) => {
+])('a key that %s names four minutes into the throttling is sent at once, and once (F21)', async (_, reveal) => {
   const slack = interceptSlack();
   const { account, stack } = await setUp({ table: { isStreamed: true }, config: WITH_SLACK });
   throttle(account, 'orders', during(1, 9, 5000), KEY_RANGE);
@@ -233,7 +233,7 @@ test('an alert that names the key gives its remedy once', async () => {
   ]);
 });
 
-test('F22: a recovery gives the totals of the whole incident', async () => {
+test('a recovery gives the totals of the whole incident (F22)', async () => {
   const { account, stack } = await setUp();
   throttle(account, 'orders', (atMs) => during(1, 21, 5900 + (atMs - START_MS - MINUTE) / 600)(atMs));
   await stack.watchUntil(40);
@@ -244,7 +244,7 @@ test('F22: a recovery gives the totals of the whole incident', async () => {
 test.each([
   ['all recover', 'warning'],
   ['only it recovers, while others open', 'later'],
-])('F23: a message with the end of a critical incident is critical when %s', async (_, others) => {
+])('a message with the end of a critical incident is critical when %s (F23)', async (_, others) => {
   const { account, stack } = await setUp({ tables: ['a', 'b', 'c', 'd'] });
   for (const table of ['a', 'b', 'c'])
     throttle(account, table, others === 'later' ? during(19, 22, 20) : during(1, 4, 20));
@@ -256,7 +256,7 @@ test.each([
   ]).toEqual([4, 'critical']);
 });
 
-test('F25: an opening that Slack refuses never comes after its recovery', async () => {
+test('an opening that Slack refuses never comes after its recovery (F25)', async () => {
   const { account, stack } = await setUp({ config: WITH_SLACK });
   const heard = [];
   globalThis.fetch = async (_url, { body }) => {
@@ -286,7 +286,7 @@ test('an alert that a destination has not taken in a day is given up, and that i
   ]);
 });
 
-test('F26: throttling is one incident that goes on when its stream is unlisted', async () => {
+test('throttling is one incident that goes on when its stream is unlisted (F26)', async () => {
   const { account, stack } = await setUp({ table: { isStreamed: true } });
   throttle(account, 'orders', during(1, 10, 5000), KEY_RANGE);
   await stack.feed('orders', 'shard', hotKey(0));
@@ -296,7 +296,7 @@ test('F26: throttling is one incident that goes on when its stream is unlisted',
   expect(stack.story()).toEqual(['1 orders opened critical', '27 orders recovered critical']);
 });
 
-test('F27: once redaction is on, no message has the key, not even one that was waiting', async () => {
+test('once redaction is on, no message has the key, not even one that was waiting (F27)', async () => {
   const slack = Object.assign(interceptSlack(), { status: 404 });
   const { account, stack } = await setUp({ table: { isStreamed: true }, config: WITH_SLACK });
   throttle(account, 'orders', during(0, 3, 5000), KEY_RANGE);
@@ -328,7 +328,7 @@ test('each deployment hides a key under its own secret', async () => {
   expect(new Set([...labels, `redacted-${hashText('ada@example.com').slice(0, 12)}`]).size).toBe(3);
 });
 
-describe('F28: a GSI key that flares up for ten seconds among 900 others a second on each of 400 shards', () => {
+describe('a GSI key that flares up for ten seconds among 900 others a second on each of 400 shards (F28)', () => {
   /** One shard goes through the stream function, and its summary is copied to the others. */
   async function minuteWith(statusOf, hotPerSecond) {
     const { account, stack } = await setUp({ table: { isStreamed: true, gsis: [gsi('gsi', 'status', 'KEYS_ONLY')] } });
@@ -445,7 +445,7 @@ function damage(account, kind) {
 }
 
 test.each([8, 24])(
-  'F19: an incident whose item is damaged at minute %i still ends, with its whole totals',
+  'an incident whose item is damaged at minute %i still ends, with its whole totals (F19)',
   async (minute) => {
     const { account, stack } = await setUp();
     throttle(account, 'orders', during(1, 22, 5000));
@@ -474,7 +474,7 @@ test('those whose alerts may have been waiting in a damaged item are told so, on
   ]);
 });
 
-test("F19: a damaged inventory item is not to be deleted, and ends none of the survey's findings", async () => {
+test("a damaged inventory item is not to be deleted, and ends none of the survey's findings (F19)", async () => {
   const { account, stack } = await setUp({ table: { isStreamed: true } });
   account.addTable('orders');
   await stack.invoke('survey');

@@ -39,7 +39,7 @@ const play = (stack, shards, minutes) =>
 const hotKey = (from, seconds, perSecond, name = 'sku#1') =>
   traffic({ from, seconds, perSecond }, (i) => ({ keys: { pk: name, sk: `${name}-${i}` }, values: weighing(100) }));
 
-test('S2: one GSI key at 12 a second on each of 100 shards, among other keys', async () => {
+test('a GSI key at 12 a second on each of 100 shards is found among other keys (S2)', async () => {
   const { stack } = await setUp({}, { makeClients: undefined });
   const shards = range(100, (shard) =>
     onShard(
@@ -57,14 +57,14 @@ test('S2: one GSI key at 12 a second on each of 100 shards, among other keys', a
   ]);
 });
 
-test('S2: with KEYS_ONLY it says that it cannot see indexes', async () => {
+test('with KEYS_ONLY it says that it cannot see indexes (S2)', async () => {
   const { stack } = await setUp({ view: 'KEYS_ONLY' });
   expect(stack.stored('table')[0].findings).toMatchObject([
     { kind: 'stream-blind', severity: 'info', evidence: [expect.stringContaining('cannot see indexes')] },
   ]);
 });
 
-test('S8: 100 shards evenly at 900 a second, and a key split over 4 of them, page nobody', async () => {
+test('100 shards evenly at 900 a second, and a key split over 4 of them, page nobody (S8)', async () => {
   const { stack } = await setUp({}, { makeClients: undefined });
   const shards = range(100, (shard) =>
     onShard(

@@ -22,7 +22,7 @@ describe('catching up on throttles', () => {
   test('with nothing missed', () => expect(live(25, { throttles, config: QUICK }).story).toEqual(onTime));
 
   test.each(['cloudWatch', 'runs'])(
-    'F18: after %s failed, each incident is told in its order, and as late',
+    'after %s failed, each incident is told in its order, and as late (F18)',
     (fault) => {
       const { story, alerts } = live(26, { throttles, config: QUICK, [fault]: `.${down(24)}` });
       expect(story).toEqual([
@@ -78,7 +78,7 @@ describe('heat', () => {
       ['2 opened warning', '19 recovered warning'],
     ],
     [
-      'F21: the key is sent when it is known',
+      'the key is sent when it is known (F21)',
       { throttles: 'wwwwwww', heat: '.....hh' },
       ['3 opened warning', '6 identified warning', '24 recovered warning'],
     ],
@@ -146,7 +146,7 @@ describe('heat', () => {
     expect(ids[0]).toBe('202611020000-e2e8b5eb');
   });
 
-  test('F26: throttling goes on as one incident when the stream is unlisted, and heat alone ends as deleted', () => {
+  test('throttling goes on as one incident when the stream is unlisted, and heat alone ends as deleted (F26)', () => {
     const isStreamed = (minute) => minute < 4;
     expect(live(25, { heat: 'hhh', throttles: 'CCCCCC', isStreamed }).story).toEqual([
       '1 opened critical',
@@ -207,7 +207,7 @@ describe('heat', () => {
 });
 
 describe('the story', () => {
-  test('F22: the totals are those of the whole incident, strays included', () => {
+  test('the totals are those of the whole incident, strays included (F22)', () => {
     const { alerts, watch } = live(45, { throttles: `s.${'C'.repeat(20)}..s` });
     expect(alerts.map(({ totals }) => totals)).toEqual([
       { throttles: 5000, minutes: 1 },
