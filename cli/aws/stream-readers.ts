@@ -1,4 +1,4 @@
-// What deploy, doctor and init all need to know before a stream gets another reader.
+// What deploy, doctor, init and why all need to know before a stream gets another reader.
 import { listMappings } from '../../shared/aws/mappings.ts';
 import { functionName } from '../../shared/model/stack.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
@@ -12,6 +12,12 @@ export interface Readers {
   objection: string | null;
 }
 
+/** How many readers its stream should have at most, and why. */
+export const readerLimit = ({ replicaRegions }: TableInfo): { most: number; reason: string } =>
+  replicaRegions.length > 0
+    ? { most: 1, reason: "AWS advises one reader on a global table's stream" }
+    : { most: 2, reason: 'a shard allows two readers' };
+
 export async function readersOf(
   clients: CliClients,
   info: TableInfo,
@@ -23,11 +29,10 @@ export async function readersOf(
     .filter(({ State }) => State !== 'Deleting')
     .map(({ FunctionArn = '' }) => FunctionArn.split(':')[6]);
   const others = names.filter((name) => name !== functionName(stage, 'stream'));
-  const isGlobal = info.replicaRegions.length > 0;
-  const limit = isGlobal ? "AWS advises one reader on a global table's stream" : 'a shard allows two readers';
+  const { most, reason } = readerLimit(info);
   const objection =
-    others.length >= (isGlobal ? 1 : 2)
-      ? `the stream of ${info.name} is already read by ${others.join(' and ')}, and ${limit}`
+    others.length >= most
+      ? `the stream of ${info.name} is already read by ${others.join(' and ')}, and ${reason}`
       : null;
   return { others, isAlreadyOurs: others.length < names.length, objection };
 }

@@ -27,7 +27,8 @@ export async function run(table: string, flags: SilenceFlags): Promise<void> {
   const [earlier] = (await find(state, MUTES, table)).bodies;
   const running = earlier && earlier.untilMs > nowMs ? earlier : null;
   if (flags.end) {
-    if (!running) throw new InputError(`There is no silence on "${table}". "tablewise status" lists them.`);
+    if (!running)
+      throw new InputError(`There is no silence on "${table}". Run "tablewise status" to see the silences.`);
     // It is cut short and not deleted, so that what happened under it is not announced now.
     await put(state, MUTES, table, { ...running, untilMs: nowMs }, nowMs);
     return print([`The silence on ${table} has ended.`]);

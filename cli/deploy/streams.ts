@@ -41,7 +41,7 @@ async function resolve(
   const info = (await describeTable(session.clients, table))?.info;
   if (!info) return skip(`there is no such table in ${session.region}`);
   const arn = info.stream?.arn;
-  if (!arn) return skip('it has none, and tablewise does not enable one. Its throttles are still watched');
+  if (!arn) return skip('the table has no stream, and tablewise does not enable one. Its throttles are still watched');
   if (given && arn !== listed.source) return skip(`the ARN listed is not its current stream, which is ${arn}`);
   const { objection, isAlreadyOurs } = await readersOf(session.clients, info, arn, options.stage);
   if (objection && !isAlreadyOurs && !listed.allowExtraReader && !options.allowExtraReaders) {

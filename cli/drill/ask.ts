@@ -54,7 +54,7 @@ export async function askAndDrill(
     );
   for (const text of terms(table, session.region)) warn(text);
   if (!yes && !(await isAgreed()))
-    throw new InputError('It was not agreed to, and nothing was made. Answer y, or pass --yes.');
+    throw new InputError('The drill was not agreed to, and nothing was made. Answer y, or pass --yes.');
 
   const stopping = new AbortController();
   const stop = (): void => {

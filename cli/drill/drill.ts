@@ -55,7 +55,11 @@ async function cleanUp(drill: Drill): Promise<Check> {
     return { name, status: 'ok', detail: `${table} was deleted.` };
   } catch (error) {
     const command = shellCommand('aws', 'dynamodb', 'delete-table', '--table-name', table, ...loginFlags(drill, drill));
-    return { name, status: 'failed', detail: `${messageOf(error)} It costs money until you run: ${command}` };
+    return {
+      name,
+      status: 'failed',
+      detail: `${messageOf(error)} The table was not deleted, and costs money until you run: ${command}`,
+    };
   }
 }
 

@@ -22,8 +22,9 @@ async function metricsOf({ clients, table }: Drill, span: Span): Promise<TableMe
 
 function whatIsMissing(throttledAtMs: number | null, watch: TableWatch | null): string {
   if (throttledAtMs === null) return 'no write had been throttled';
-  if (!watch?.incident) return 'the stack had opened no incident. "tablewise status" may say why';
-  return `the alert had not reached ${watch.outbox[0]?.to.join(', ')}. "tablewise status" says why`;
+  if (!watch?.incident)
+    return 'the stack had opened no incident. Run "tablewise status" to see whether it has problems';
+  return `the alert had not reached ${watch.outbox[0]?.to.join(', ')}. Run "tablewise status" to see why`;
 }
 
 function isDelivered(watch: TableWatch | null): boolean {

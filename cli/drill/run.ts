@@ -35,7 +35,7 @@ export async function waitFor(
   isDone: () => Promise<boolean>,
 ): Promise<void> {
   for (const deadlineMs = drill.now() + limitMs; ; await drill.sleep(SECOND_MS)) {
-    if (drill.signal.aborted) throw new InputError('It was interrupted.');
+    if (drill.signal.aborted) throw new InputError('The drill was interrupted.');
     if (await isDone()) return;
     if (drill.now() > deadlineMs) throw new InputError(`After ${duration(limitMs)}, ${failure()}.`);
   }

@@ -7,7 +7,7 @@ import { settingsFor } from '../../shared/config/table-settings.ts';
 import { shortLabel } from '../../shared/heat/key-id.ts';
 import { tailStream } from '../../shared/jobs/tail-stream.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
-import { readersOf } from '../aws/stream-readers.ts';
+import { readerLimit, readersOf } from '../aws/stream-readers.ts';
 import type { Clues } from './answer.ts';
 import type { Inquiry } from './gather.ts';
 import { addRecords, newTally, SETTLE_SECONDS, type Tally } from './tally.ts';
@@ -29,7 +29,7 @@ export interface Listener {
   stop: () => void;
 }
 
-const OVERRIDE = '--allow-extra-readers listens anyway, and may slow the others.';
+const OVERRIDE = 'To listen anyway, which may slow the other readers, add --allow-extra-readers.';
 /** Reading once a second is always a little behind. More than this is a stream that cannot be kept up with. */
 export const BEHIND_MS = 10_000;
 
@@ -37,10 +37,9 @@ async function objectionTo({ session, stage }: Inquiry, info: TableInfo, arn: st
   try {
     const { others, isAlreadyOurs } = await readersOf(session.clients, info, arn, stage);
     const readers = [...others, ...(isAlreadyOurs ? ['the tablewise stack'] : [])];
-    const isGlobal = info.replicaRegions.length > 0;
-    if (readers.length < (isGlobal ? 1 : 2)) return null;
-    const limit = isGlobal ? 'AWS advises one on a global table' : 'a shard allows two';
-    const text = `The stream already has ${plural(readers.length, 'reader')} (${readers.join(', ')}), and ${limit}. ${OVERRIDE}`;
+    const { most, reason } = readerLimit(info);
+    if (readers.length < most) return null;
+    const text = `The stream already has ${plural(readers.length, 'reader')} (${readers.join(', ')}), and ${reason}. ${OVERRIDE}`;
     return { why: 'refused', text };
   } catch (error) {
     return { why: 'failed', text: `The stream's other readers could not be counted. ${messageOf(error)} ${OVERRIDE}` };

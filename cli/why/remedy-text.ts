@@ -70,7 +70,7 @@ export function keyLines(report: Report): Line[] {
   }
   if (heat)
     return [
-      toned('warning', `Key: no single one. ${heat.title} takes up to ${loadText(heat.peakUnitsPerSecond ?? 0)}.`),
+      toned('warning', `Key: no single key is hot. ${heat.title}, at up to ${loadText(heat.peakUnitsPerSecond ?? 0)}.`),
     ];
   if (!throttling) return [`Keys: ${isDeaf(report.stream) ? 'not checked. ' : ''}${streamText(report)}`];
   if (!couldHaveKey(throttling)) return ['Key: not sought, since this limit is on all keys together.'];

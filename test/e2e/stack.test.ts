@@ -69,7 +69,9 @@ test('it deploys, skips streams that do not exist, and keeps the webhook as a Se
   expect({ status, stdout, stderr }).toMatchObject({
     status: 0,
     stdout: expect.stringContaining('reads 1 stream'),
-    stderr: expect.stringMatching(/stream of plain: it has none.*stream of absent: there is no such table/s),
+    stderr: expect.stringMatching(
+      /stream of plain: the table has no stream.*stream of absent: there is no such table/s,
+    ),
   });
   expect(await listMappings(world.clients, { EventSourceArn: world.streamArn })).toHaveLength(1);
   expect(
