@@ -33,7 +33,15 @@ import {
   writeCsv,
 } from './fleet/report.ts';
 import { writeReport } from './html/page.ts';
-import { applyFailOn, type CommonFlags, parsedBy, parseTimeMs, repeated, withReportOptions } from './options.ts';
+import {
+  applyFailOn,
+  type CommonFlags,
+  parsedBy,
+  parseTimeMs,
+  repeated,
+  withGroup,
+  withReportOptions,
+} from './options.ts';
 import { readBaselines } from './read/baseline.ts';
 import { readDescriptions } from './read/descriptions.ts';
 import { adviceText } from './terminal/advice-text.ts';
@@ -69,42 +77,46 @@ function parseSwitch(text: string): ModeSwitch & { table?: string } {
   return { table, to: to as ModeSwitch['to'], atMs: parseTimeMs(time) };
 }
 
-export const withAdviceOptions = (command: Command): Command =>
-  withReportOptions(
-    withEventOptions(withPayerOptions(command))
-      .option('--baseline <folder>', 'a saved scan from before a change, to compare with now')
+const withRiskOptions = (command: Command): Command =>
+  withGroup(command, 'How much risk a plan may take:', (group) =>
+    group
+      .option(
+        '--throttle-budget <percent>',
+        'the share of requests that may be throttled (default: 0.1%)',
+        parsedBy(parseShare),
+      )
+      .option('--max-target <percent>', 'the highest auto scaling target (default: 90%)', parsedBy(parseTargetPercent))
+      .option('--survive <multiple>', 'the sudden surge that it must serve, such as 3x', parsedBy(parseMultiple))
+      .option('--keep-maximum', "never raise a table's present maximum")
+      .option('--use-schedule', 'allow a minimum that changes with the time of day, where that is cheaper'),
+  );
+
+const withSwitchOptions = (command: Command): Command =>
+  withGroup(command, 'Switching between on-demand and provisioned:', (group) =>
+    group
       .addOption(
-        new Option('--switch-rule <rule>', 'how often the mode may change (default: once-daily)').choices([
+        new Option('--switch-rule <rule>', 'how often a table may switch; once-daily unless you set it').choices([
           'once-daily',
           'aws',
         ]),
       )
       .option(
         '--switched <switch>',
-        'an earlier switch, as [TABLE=][on-demand@|provisioned@]TIME; repeatable',
+        'an earlier switch, such as orders=provisioned@2026-11-02T09:00Z, or just the time of a switch to on-demand; repeatable',
         repeated(parseSwitch),
-      )
-      .option(
-        '--throttle-budget <percent>',
-        'the share of requests that a plan may refuse (default: 0.1%)',
-        parsedBy(parseShare),
-      )
-      .option(
-        '--max-target <percent>',
-        'the highest auto scaling target that a plan may have (default: 90%)',
-        parsedBy(parseTargetPercent),
-      )
-      .option(
-        '--survive <multiple>',
-        'the sudden multiple of the traffic that a plan must serve, such as 3x',
-        parsedBy(parseMultiple),
-      )
-      .option('--keep-maximum', "never let a table go above today's maximum")
-      .option('--use-schedule', 'let a plan have a scheduled minimum, where that is cheaper')
-      .option('--only <pattern>', 'advise only these tables; repeatable', repeated(String))
-      .option('--working', "also show each line's figures, the method, the prices and the Terraform")
-      .option('--all', "show every table's working and commands, however many there are"),
+      ),
   );
+
+export function withAdviceOptions(command: Command): Command {
+  command
+    .option('--only <pattern>', 'advise only the tables that match; repeatable', repeated(String))
+    .option('--working', 'also show the detailed figures, the method, the prices and the Terraform')
+    .option('--all', 'show the working and commands of every table, however many there are')
+    .option('--baseline <folder>', 'show what has been saved since this earlier "scan --save"');
+  for (const add of [withPayerOptions, withReportOptions, withEventOptions, withRiskOptions, withSwitchOptions])
+    add(command);
+  return command;
+}
 
 /** Returns the advisor, with the flags laid over the configuration. */
 export async function adviserFor(
@@ -133,7 +145,7 @@ export async function adviserFor(
     const future = switches.find(({ atMs }) => atMs > input.span.untilMs + HOUR_MS);
     if (future)
       throw new InputError(
-        `--switched ${shortTime(future.atMs)} is after the end of the evidence, ${shortTime(input.span.untilMs)}. Set --now.`,
+        `--switched ${shortTime(future.atMs)} is after the metrics end, at ${shortTime(input.span.untilMs)}. Give the present time with --now.`,
       );
     if (event) requireAhead(event, input.span.untilMs);
     const tags = new Map(origin?.tags ? [[input.name, origin.tags]] : []);

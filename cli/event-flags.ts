@@ -10,7 +10,7 @@ import { matchesAny } from '../shared/config/table-settings.ts';
 import { isSameTable, type TableInfo } from '../shared/model/table.ts';
 import { emptyRecording } from '../shared/replay/recording.ts';
 import { type ReplayedTable, replay } from '../shared/replay/replay.ts';
-import { parsedBy, parseTimeMs, repeated } from './options.ts';
+import { parsedBy, parseTimeMs, repeated, withGroup } from './options.ts';
 import { readRecordings } from './read/recordings.ts';
 import { localRedactor } from './redact.ts';
 
@@ -28,25 +28,23 @@ export interface EventFlags {
 }
 
 export const withEventOptions = (command: Command): Command =>
-  command
-    .option(
-      '--event <multiple>',
-      'plan for an event of this multiple of the usual peak, such as 8x',
-      parsedBy(parseMultiple),
-    )
-    .option('--event-at <time>', 'when it starts, in UTC unless the time has an offset', parsedBy(parseTimeMs))
-    .option('--event-for <duration>', 'how long it lasts', parsedBy(parseDurationMs))
-    .option(
-      '--event-ramp <duration>',
-      'how long it takes to reach its multiple (default: at once)',
-      parsedBy(parseDurationMs),
-    )
-    .option('--event-table <pattern>', 'a table that it reaches (default: all); repeatable', repeated(String))
-    .option(
-      '--recording <file>',
-      "a table's stream, to name the keys that an event would overload; repeatable",
-      repeated(String),
-    );
+  withGroup(command, 'Getting ready for a sale or another event:', (group) =>
+    group
+      .option('--event <multiple>', 'plan for this multiple of the usual peak, such as 8x', parsedBy(parseMultiple))
+      .option('--event-at <time>', 'when it starts, in UTC unless the time has an offset', parsedBy(parseTimeMs))
+      .option('--event-for <duration>', 'how long it lasts, such as 12h', parsedBy(parseDurationMs))
+      .option(
+        '--event-ramp <duration>',
+        'how long the traffic takes to build up (default: it arrives at once)',
+        parsedBy(parseDurationMs),
+      )
+      .option('--event-table <pattern>', 'a table that gets this traffic (default: all); repeatable', repeated(String))
+      .option(
+        '--recording <file>',
+        'a file from "tablewise record", to find the keys that would be too hot; repeatable',
+        repeated(String),
+      ),
+  );
 
 export function eventOfFlags({ event, eventAt, eventFor, eventRamp, eventTable }: EventFlags): PlannedEvent | null {
   if ([event, eventAt, eventFor, eventRamp, eventTable].every((flag) => flag === undefined)) return null;
@@ -74,11 +72,11 @@ export function eventOfFlags({ event, eventAt, eventFor, eventRamp, eventTable }
 export function requireAhead({ fromMs }: PlannedEvent, nowMs: number): void {
   if (fromMs <= nowMs)
     throw new InputError(
-      `--event-at ${shortTime(fromMs)} is in the past: the evidence ends at ${shortTime(nowMs)}. To leave a past event out of the plans, list it under events in tablewise.yml.`,
+      `--event-at ${shortTime(fromMs)} is in the past: the metrics end at ${shortTime(nowMs)}. To leave a past event out of the plans, list it under events in tablewise.yml.`,
     );
   if (fromMs > nowMs + FURTHEST_MS)
     throw new InputError(
-      `--event-at ${shortTime(fromMs)} is more than 400 days after the evidence ends, at ${shortTime(nowMs)}. Check the year.`,
+      `--event-at ${shortTime(fromMs)} is more than 400 days after the end of the metrics, which is ${shortTime(nowMs)}. Check the year.`,
     );
 }
 

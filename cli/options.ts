@@ -63,9 +63,9 @@ export interface CommonFlags {
   failOn?: Severity;
 }
 
-export const jsonOption = (): Option => new Option('--json', 'print JSON');
+export const jsonOption = (): Option => new Option('--json', 'print the result as JSON');
 export const configOption = (): Option =>
-  new Option('--config <file>', 'the configuration (default: $TABLEWISE_CONFIG, or ./tablewise.yml)');
+  new Option('--config <file>', 'the configuration file (default: $TABLEWISE_CONFIG, or ./tablewise.yml)');
 export const tableOption = (remark = 'repeatable'): Option =>
   new Option('--table <file>', `the output of "aws dynamodb describe-table"; ${remark}`).argParser(repeated(String));
 
@@ -76,12 +76,22 @@ function parseReportPath(path: string): string {
   return path;
 }
 
+export const htmlOption = (description: string): Option =>
+  new Option('--html <file>', description).argParser(parsedBy(parseReportPath));
+
+/** Lists the options that `add` adds under a heading of their own in --help. */
+export const withGroup = (command: Command, heading: string, add: (command: Command) => Command): Command =>
+  add(command.optionsGroup(heading)).optionsGroup('Options:');
+
 export const withReportOptions = (command: Command): Command =>
   command
     .addOption(jsonOption())
-    .option('--html <file>', 'also write a self-contained report with charts', parsedBy(parseReportPath))
+    .addOption(htmlOption('also write a report with charts, as one HTML file'))
     .addOption(
-      new Option('--fail-on <severity>', 'exit 1 if a finding is this severe').choices(['warning', 'critical']),
+      new Option('--fail-on <severity>', 'exit 1 if a finding is at least this severe').choices([
+        'warning',
+        'critical',
+      ]),
     )
     .addOption(configOption());
 
@@ -90,28 +100,30 @@ export type MetricFlags = Pick<MetricsOptions, 'name' | 'index' | 'metric' | 'de
 };
 
 export const valuesOption = (): Option =>
-  new Option('--values <kind>', "what the numbers in metric files are: each period's Sum, or units a second").choices([
+  new Option('--values <kind>', "whether the numbers are each period's Sum, or units a second").choices([
     'sum',
     'per-second',
   ]);
 
 export const withMetricOptions = (command: Command): Command =>
-  command
-    .option(
-      '--period <duration>',
-      "the period of the metric files (default: each file's smallest gap)",
-      parsedBy(parsePeriodMs),
-    )
-    .option('--name <table>', 'the table of metrics that name none')
-    .option('--index <name>', 'the GSI of metrics that name none')
-    .option('--metric <name>', 'the metric of a series whose label names none', parsedBy(parseMetric))
-    .addOption(valuesOption())
-    .addOption(
-      new Option('--decimal <mark>', 'how to read 1,234 in a CSV that leaves it open').choices(['point', 'comma']),
-    )
-    .addOption(
-      new Option('--date-order <order>', 'how to read 03/04/2026 in a CSV that leaves it open').choices(['dmy', 'mdy']),
-    );
+  withGroup(command, 'When a metric file leaves something unclear:', (group) =>
+    group
+      .option(
+        '--period <duration>',
+        'the time that each point covers (default: the smallest gap in the file)',
+        parsedBy(parsePeriodMs),
+      )
+      .option('--name <table>', 'the table that the metrics belong to')
+      .option('--index <name>', 'the GSI that the metrics belong to')
+      .option('--metric <name>', 'the metric, such as ConsumedWriteCapacityUnits', parsedBy(parseMetric))
+      .addOption(valuesOption())
+      .addOption(
+        new Option('--decimal <mark>', 'the decimal mark, for a number such as 1,234').choices(['point', 'comma']),
+      )
+      .addOption(
+        new Option('--date-order <order>', 'day or month first, for a date such as 03/04/2026').choices(['dmy', 'mdy']),
+      ),
+  );
 
 export const withExample = (command: Command, ...examples: string[]): Command =>
   command.addHelpText(
@@ -138,7 +150,7 @@ export interface AwsFlags {
 export const withAwsOptions = (command: Command): Command =>
   command
     .option('--profile <name>', 'the AWS profile')
-    .option('--region <region>', "the AWS Region (default: the configuration's, then the profile's)");
+    .option('--region <region>', 'the AWS Region (default: from tablewise.yml, or else the profile)');
 
 export interface StackFlags extends AwsFlags {
   stage: string;
@@ -151,7 +163,10 @@ function parseStage(text: string): string {
   return text;
 }
 
+export const stageOption = (): Option =>
+  new Option('--stage <name>', 'the stage of the deployed stack')
+    .argParser(parsedBy(parseStage))
+    .default(DEFAULT_STAGE);
+
 export const withStackOptions = (command: Command, withPlaces = withAwsOptions): Command =>
-  withPlaces(command)
-    .option('--stage <name>', 'which deployment', parsedBy(parseStage), DEFAULT_STAGE)
-    .addOption(configOption());
+  withPlaces(command).addOption(stageOption()).addOption(configOption());

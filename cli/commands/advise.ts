@@ -62,7 +62,7 @@ function inputsOf(
   const homes = regional.filter((one) => !replicas.includes(one));
   if (homes.length === 0)
     throw new InputError(
-      `The metrics of ${name} are all its replicas'. Pass the description from one of those Regions.`,
+      `All the metrics of ${name} are from its replicas, and none from the Region of its description. Give --table the description from one of the replicas' Regions.`,
     );
   return homes.map((home) => {
     const span = dataSpan([home, ...replicas].flatMap(({ metrics }) => metrics));
@@ -73,7 +73,7 @@ function inputsOf(
       );
     if (fromMs >= untilMs)
       throw new InputError(
-        `The evidence for ${name} would start at ${shortTime(fromMs)} and end at ${shortTime(untilMs)}. Check --from and --now.`,
+        `The history of ${name} would start at ${shortTime(fromMs)} and end at ${shortTime(untilMs)}. Check --from and --now.`,
       );
     const region = regionOf(home);
     return {
@@ -178,15 +178,19 @@ export async function adviseFiles(
 export function addAdvise(program: Command): void {
   const command = program
     .command('advise')
-    .description('compare on-demand and provisioned capacity, with the throttling that each would cause')
+    .summary('the same, from exported metrics or a saved scan')
+    .description(
+      'Works out the cheapest safe capacity for each table, from exported CloudWatch metrics or a saved scan. It needs no AWS access.',
+    )
     .argument('<input...>', 'CSV or CloudWatch JSON files, a saved scan, folders, or - for standard input')
     .addOption(tableOption())
     .option('--scaling <file>', 'the output of "aws application-autoscaling describe-…"; repeatable', repeated(String))
-    .option('--region <region>', "the Region to price in (default: the description's, or us-east-1)")
-    .option('--from <time>', 'the start of the evidence (default: the first point)', parsedBy(parseTimeMs))
-    .option('--now <time>', 'the present (default: the end of the last point)', parsedBy(parseTimeMs));
+    .option('--region <region>', 'the Region to price in (default: from --table, or else us-east-1)')
+    .option('--from <time>', 'when the history starts (default: at the first point)', parsedBy(parseTimeMs))
+    .option('--now <time>', 'when the history ends (default: after the last point)', parsedBy(parseTimeMs));
   withExample(
     withMetricOptions(withAdviceOptions(command)),
+    'advise scan/ --only orders --working',
     'advise metrics.csv --table table.json --scaling targets.json --scaling policies.json',
   ).action(async (paths: string[], flags: AdviseFlags) => {
     const { advised, notes, ...around } = await adviseFiles(paths, flags, readConfig(flags.config).config);

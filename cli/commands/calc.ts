@@ -58,7 +58,10 @@ function calcCost(flags: CostFlags & { region?: string; tableClass: TableClass; 
 
 export function addCalc(program: Command): void {
   const calc = withExample(
-    program.command('calc').description('capacity arithmetic, with its working'),
+    program
+      .command('calc')
+      .summary('work out capacity units, partitions and costs')
+      .description('Does capacity arithmetic, and shows each step.'),
     'calc write --rate 120/min --size 2KB',
   );
   const add = <Flags>(
@@ -80,11 +83,11 @@ export function addCalc(program: Command): void {
   const [rate, number] = [parsedBy(parseRatePerSecond), parsedBy(parseCount)];
 
   add('write', 'the write capacity for a rate and an item size', '--rate 120/min --size 2KB', writeWorking)
-    .requiredOption('--rate <rate>', 'writes, such as 10 or 120/min', rate)
-    .requiredOption('--size <size>', 'the size of an item', parsedBy(parseItemBytes))
+    .requiredOption('--rate <rate>', 'how many writes, such as 10 (a second) or 120/min', rate)
+    .requiredOption('--size <size>', 'the size of an item, such as 2KB', parsedBy(parseItemBytes))
     .option('--transactional', 'the writes are in transactions');
   add('read', 'the read capacity for a rate and a size', '--rate 16 --size 12KB --consistency eventual', readWorking)
-    .requiredOption('--rate <rate>', 'reads, such as 10 or 120/min', rate)
+    .requiredOption('--rate <rate>', 'how many reads, such as 10 (a second) or 120/min', rate)
     .requiredOption('--size <size>', 'the size of an item, or of all that a query reads', parsedBy(parseBytes))
     .addOption(
       new Option('--consistency <kind>', 'the kind of read')
@@ -97,9 +100,9 @@ export function addCalc(program: Command): void {
     .option('--size <size>', 'the size of the table', parsedBy(parseBytes), 0);
   add('item', "an item's size and the units it costs", 'item.json --table table.json', calcItem)
     .argument('<file>', 'an item in DynamoDB JSON, or the output of get-item')
-    .addOption(tableOption('for the units that the item costs each index'));
+    .addOption(tableOption('adds what the item costs on each index'));
   add('cost', 'the monthly cost of steady traffic in both modes', '--reads 100 --writes 100', calcCost)
-    .option('--reads <rate>', 'read units consumed, such as 100 or 2M/day', rate, 0)
+    .option('--reads <rate>', 'read units consumed, such as 100 (a second) or 2M/day', rate, 0)
     .option('--writes <rate>', 'write units consumed', rate, 0)
     .option('--rcu <units>', 'provisioned read capacity (default: from --utilisation)', number)
     .option('--wcu <units>', 'provisioned write capacity (default: from --utilisation)', number)
@@ -108,7 +111,7 @@ export function addCalc(program: Command): void {
         .argParser(aboveZero(parseShare))
         .default(0.7, '70%'),
     )
-    .option('--size <size>', 'storage', parsedBy(parseBytes), 0)
+    .option('--size <size>', 'the size of the table, for the cost of storage', parsedBy(parseBytes), 0)
     .option('--region <region>', 'the Region to price in (default: us-east-1)')
     .addOption(
       new Option('--table-class <class>', 'the table class')
@@ -118,7 +121,7 @@ export function addCalc(program: Command): void {
     .addOption(configOption());
   add('import', "a bulk load's duration, or the capacity it needs", '--rows 2M --size 2KB --wcu 10', importWorking)
     .requiredOption('--rows <count>', 'how many items', aboveZero(parseCount))
-    .option('--size <size>', 'the size of an item', parsedBy(parseItemBytes))
+    .option('--size <size>', 'the size of an item, such as 2KB', parsedBy(parseItemBytes))
     .addOption(
       new Option('--units <count>', 'the write units of an item, in place of --size')
         .argParser(aboveZero(parseCount))

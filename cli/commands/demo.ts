@@ -85,7 +85,10 @@ async function run({ out }: { out: string }): Promise<void> {
 export function addDemo(program: Command): void {
   const command = program
     .command('demo')
-    .description('replay a synthetic flash sale and advise on its table; needs no AWS account')
+    .summary('see it work, with no AWS account')
+    .description(
+      'Replays a synthetic flash sale, and writes sample files for the other commands. It needs no AWS account.',
+    )
     .option('--out <folder>', 'where to write its files', 'tablewise-demo');
   withExample(command, 'demo').action(run);
 }

@@ -62,25 +62,28 @@ async function run(paths: string[], flags: KeysFlags): Promise<void> {
 export function addKeys(program: Command): void {
   const command = program
     .command('keys')
-    .description('rank the partition keys that a recording could have had, and try other designs on its traffic')
+    .summary('try other partition keys on a recording')
+    .description(
+      'Replays recorded writes as if the table had another partition key, and shows how hot the busiest value would be.',
+    )
     .argument('<input...>', 'a recording, in any form that replay reads')
     .option(
       '--try <attributes>',
-      'a key of one attribute, or of several joined by +; repeatable',
+      'try this attribute as the key, or several joined by +; repeatable',
       repeated((text) => text.split('+')),
     )
-    .option('--suffixes <count>', "today's key spread over this many suffixes; repeatable", repeated(parseSuffixes))
-    .option('--scale <multiple>', 'judge at this multiple of the recorded traffic, such as 3x', parsedBy(parseMultiple))
+    .option('--suffixes <count>', "try today's key spread over this many suffixes; repeatable", repeated(parseSuffixes))
+    .option('--scale <multiple>', 'multiply the recorded traffic, such as 3x', parsedBy(parseMultiple))
     .addOption(
-      new Option('--fail-on <severity>', "exit 1 if a tried design, or today's if none is tried, is this hot").choices([
-        'warning',
-        'critical',
-      ]),
+      new Option(
+        '--fail-on <severity>',
+        "exit 1 if a tried key is at least this hot; with none tried, today's key is judged",
+      ).choices(['warning', 'critical']),
     )
     .option('--index <name>', "study this GSI's key, not the table's")
     .option('--only <table>', 'the name or ARN of the table to study, when the recording has several')
     .addOption(tableOption())
-    .option('--partition-key <name>', 'the partition key, when there is no description')
+    .option('--partition-key <name>', 'the partition key, if there is no --table')
     .addOption(jsonOption())
     .addOption(configOption());
   withExample(

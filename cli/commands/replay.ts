@@ -14,6 +14,7 @@ import {
   repeated,
   tableOption,
   withExample,
+  withGroup,
   withMetricOptions,
   withReportOptions,
 } from '../options.ts';
@@ -75,20 +76,25 @@ async function run(paths: string[], flags: ReplayFlags): Promise<void> {
 export function addReplay(program: Command): void {
   const command = program
     .command('replay')
-    .description('find hot keys in recorded stream events, and show the alerts that they would raise')
-    .argument('<input...>', 'files, folders, or - for standard input')
+    .summary('find the hot keys in a recording')
+    .description(
+      'Finds the hot keys in recorded stream events, and shows the alerts that the deployed stack would have sent.',
+    )
+    .argument('<input...>', 'recordings or logged events: files, folders, or - for standard input')
     .addOption(tableOption())
-    .option('--partition-key <name>', 'the partition key, when there is no description')
+    .option('--partition-key <name>', 'the partition key, if there is no --table')
     .option(
       '--metrics <file>',
-      'throttle metrics of the same minutes, in any form that advise reads; repeatable',
+      'CloudWatch throttle metrics for the same time, in any form that advise reads; repeatable',
       repeated(String),
     );
-  withReportOptions(command)
-    .option('--send', 'deliver the alerts, marked as a replay')
-    .option('--slack-webhook <url>', 'where --send posts (default: $TABLEWISE_SLACK_WEBHOOK)')
-    .option('--sns-topic <arn>', 'where --send publishes (default: $TABLEWISE_SNS_TOPIC)')
-    .option('--pagerduty-key <key>', 'the routing key of a PagerDuty service that --send pages')
-    .option('--profile <name>', 'the AWS profile for --send');
+  withGroup(withReportOptions(command), 'Sending the alerts:', (group) =>
+    group
+      .option('--send', 'really send the alerts, marked as a replay')
+      .option('--slack-webhook <url>', 'the Slack webhook (default: $TABLEWISE_SLACK_WEBHOOK)')
+      .option('--sns-topic <arn>', 'the SNS topic (default: $TABLEWISE_SNS_TOPIC)')
+      .option('--pagerduty-key <key>', 'the routing key of the PagerDuty service to page')
+      .option('--profile <name>', 'the AWS profile to send with'),
+  );
   withExample(withMetricOptions(command), 'replay events.ndjson.gz --table table.json').action(run);
 }

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { GroupBy } from '../../shared/advice/fleet/spend.ts';
 import { InputError } from '../../shared/base/errors.ts';
-import { parsedBy, repeated } from '../options.ts';
+import { parsedBy, repeated, withGroup } from '../options.ts';
 import { withFile } from '../read/files.ts';
 import { isOurCsv } from './csv.ts';
 
@@ -29,15 +29,17 @@ function parseRegion(text: string): string {
 }
 
 export const withPlaceOptions = (command: Command): Command =>
-  command
-    .option('--profile <name>', 'the AWS profile; repeatable', repeated(String))
-    .option(
-      '--region <region>',
-      "the AWS Region; repeatable (default: the configuration's, then the profile's)",
-      repeated(parseRegion),
-    )
-    .option('--organization', 'read every active account of the AWS organisation')
-    .option('--role <name>', `the role to assume in each of them (default: ${DEFAULT_ROLE})`, parsedBy(parseRole));
+  withGroup(command, 'Accounts and Regions:', (group) =>
+    group
+      .option('--profile <name>', 'the AWS profile; repeatable', repeated(String))
+      .option(
+        '--region <region>',
+        'the AWS Region; repeatable (default: from tablewise.yml, or else the profile)',
+        repeated(parseRegion),
+      )
+      .option('--organization', 'read every active account of the AWS organisation')
+      .option('--role <name>', `the role to assume in each account (default: ${DEFAULT_ROLE})`, parsedBy(parseRole)),
+  );
 
 export interface PayerFlags {
   groupBy?: GroupBy;
@@ -54,11 +56,13 @@ function parseGroupBy(text: string): GroupBy {
 function parseCsvPath(path: string): string {
   const stats = withFile(path, () => statSync(path, { throwIfNoEntry: false }));
   if (stats?.isFile() && stats.size > 0 && !isOurCsv(withFile(path, () => readFileSync(path, 'utf8'))))
-    throw new InputError('That exists, is not an earlier report, and would be overwritten. Give another name.');
+    throw new InputError(
+      'That file exists and is not an earlier report, so it must not be overwritten. Give another name.',
+    );
   return path;
 }
 
 export const withPayerOptions = (command: Command): Command =>
   command
-    .option('--group-by <what>', 'sum spend and saving by account, region or tag:NAME', parsedBy(parseGroupBy))
-    .option('--csv <file>', 'also write a row for each table, for a spreadsheet', parsedBy(parseCsvPath));
+    .option('--group-by <what>', 'add up spend and saving by account, region or tag:NAME', parsedBy(parseGroupBy))
+    .option('--csv <file>', 'also write a CSV with a row for each table', parsedBy(parseCsvPath));
