@@ -5,24 +5,20 @@ import { buffer } from 'node:stream/consumers';
 import { createGzip } from 'node:zlib';
 import type { Command } from 'commander';
 import { InputError } from '../../shared/base/errors.ts';
-import { shellCommand } from '../../shared/base/text.ts';
-import { HOUR_MS, shortTime } from '../../shared/base/time.ts';
+import { HOUR_MS } from '../../shared/base/time.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
 import { DEMO_TABLE, demoMetricsCsv, flashSaleLines, type Offer, SALE, WEEKLY_OFFER } from '../demo/flash-sale.ts';
+import { SYNTHETIC, storyLines } from '../demo/story.ts';
 import { writeReport } from '../html/page.ts';
 import { replayView } from '../html/views.ts';
 import { withExample } from '../options.ts';
 import { withFile } from '../read/files.ts';
-import { adviceLines } from '../terminal/advice-text.ts';
-import { heading, print, toned, verbatim } from '../terminal/output.ts';
-import { replayText } from '../terminal/replay-text.ts';
+import { print } from '../terminal/output.ts';
 import { writeWhole } from '../write-file.ts';
 import { adviseFiles } from './advise.ts';
 import { replayFiles } from './replay.ts';
 
 const SEED = 1;
-const SYNTHETIC = 'A synthetic flash sale, generated from a seed. No AWS account is used, and nothing is sent.';
-
 const EVENT = { event: 8, eventAt: SALE.startMs, eventFor: HOUR_MS };
 
 function recordingOf(offer: Offer): Promise<Buffer> {
@@ -59,24 +55,16 @@ async function run({ out }: { out: string }): Promise<void> {
   const result = await replayFiles([recording], {}, config);
   const flags = { table: [table], scaling: [scaling], html: report, recording: [rehearsal], ...EVENT };
   const { advised } = await adviseFiles([metrics], flags, config);
-  print([
-    toned('dim', SYNTHETIC),
-    '',
-    ...replayText(result, { showsMessage: true }),
-    ...heading('It could have been foreseen'),
-    'This is the advice two days earlier, from two weeks of metrics and a recording of the small weekly offer.',
-    '',
-    ...adviceLines(advised[0].advice, false),
-    ...heading('Try these next (in a checkout, "node dist/cli.mjs" stands for "tablewise")'),
-    verbatim(`  ${shellCommand('tablewise', 'keys', recording, '--try', 'customer', '--suffixes', 8)}`),
-    verbatim(`  ${shellCommand('tablewise', 'advise', metrics, '--table', table)}`),
-    verbatim(
-      `  ${shellCommand('tablewise', 'advise', metrics, '--table', table, '--recording', rehearsal, '--event', '8x', '--event-at', shortTime(SALE.startMs), '--event-for', '1h')}`,
-    ),
-    '',
-  ]);
+  const suggestions = [
+    ['keys', rehearsal, '--try', 'customer', '--scale', '8x'],
+    ['advise', metrics, '--table', table],
+    ['--help'],
+  ];
+  // After `npm start` in a clone, the command is not on the path yet.
+  const program = process.env.npm_lifecycle_event === 'start' ? ['node', 'dist/cli.mjs'] : ['tablewise'];
+  print(storyLines({ sale: result, advice: advised[0].advice, program, suggestions }));
   writeReport(report, {
-    banner: SYNTHETIC,
+    banner: `${SYNTHETIC} The capacity advice is from two days before the sale.`,
     replay: replayView(result),
     advice: { tables: advised.map(({ advice, charts }) => ({ advice, charts })), notes: [] },
   });

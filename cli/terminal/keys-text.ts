@@ -2,10 +2,10 @@ import { count, keyLabel, percent, plural } from '../../shared/base/text.ts';
 import type { DesignResult } from '../../shared/replay/key-design.ts';
 import type { KeyReport } from '../../shared/replay/key-study.ts';
 import { heading, type Line, toned } from './output.ts';
-import { bullets, columns, noteLines } from './parts.ts';
+import { bullets, columns, errorNotes, noteLines, withError } from './parts.ts';
 
 const peakText = ({ peakUnitsPerSecond, errorUnitsPerSecond }: DesignResult): string =>
-  `${count(peakUnitsPerSecond)}${errorUnitsPerSecond > 0 ? ` (+${count(errorUnitsPerSecond)} at most)` : ''}`;
+  withError(peakUnitsPerSecond, errorUnitsPerSecond);
 
 export function keysText({ table, index, scale, verdict, current, attributes, trials, notes }: KeyReport): Line[] {
   const rows = attributes.map((design) => [
@@ -27,13 +27,13 @@ export function keysText({ table, index, scale, verdict, current, attributes, tr
     ),
     ...trials.flatMap((trial) => [
       ...heading(
-        `With ${trial.name}: peak ${current ? `${peakText(current)} before, ` : ''}${peakText(trial)} after${trial.severity ? `, which is hot (${trial.severity})` : ''}`,
+        `With ${trial.name}, the peak ${current ? `goes from ${peakText(current)} to` : 'is'} ${peakText(trial)}${trial.severity ? `, which is hot (${trial.severity})` : ''}`,
       ),
-      `  ${plural(trial.distinctValues, 'distinct value')}; the heaviest takes ${percent(trial.topShare)} of the units.`,
+      `  ${plural(trial.distinctValues, 'distinct value')}. The heaviest takes ${percent(trial.topShare)} of the write units.`,
       ...bullets([...trial.drawbacks, ...trial.readCost]),
     ]),
     ...heading('Attributes as the partition key, best first'),
     ...columns(['Attribute', '>Distinct values', '>Heaviest value', `>Peak a second${atScale}`, ''], rows),
-    ...noteLines(notes),
+    ...noteLines([...notes, ...errorNotes([...attributes, ...trials].map((one) => one.errorUnitsPerSecond))]),
   ];
 }

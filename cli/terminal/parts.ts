@@ -1,6 +1,6 @@
 import Table from 'cli-table3';
 import { peakOf } from '../../shared/base/lists.ts';
-import { printable } from '../../shared/base/text.ts';
+import { count, printable } from '../../shared/base/text.ts';
 import type { Finding } from '../../shared/model/finding.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
 
@@ -46,6 +46,14 @@ export function sparkline(values: readonly number[], full: number): string {
   const top = Math.max(full, peakOf(values));
   return values.map((value) => (value > 0 ? BARS[Math.ceil((value / top) * BARS.length) - 1] : '·')).join('');
 }
+
+export const withError = (units: number, errorUnits: number): string =>
+  `${count(units)}${errorUnits > 0 ? ` (+${count(errorUnits)} at most)` : ''}`;
+
+export const errorNotes = (errorUnits: readonly number[]): string[] =>
+  errorUnits.some((units) => units > 0)
+    ? ['"+N at most" means that there were too many keys to count exactly, and the true figure can be up to N higher.']
+    : [];
 
 type FindingWords = Pick<Finding, 'severity' | 'kind' | 'table' | 'title' | 'evidence' | 'doNow' | 'redesign'>;
 

@@ -1,21 +1,19 @@
 import { groupBy } from '../../shared/base/lists.ts';
 import { count, keyLabel, plural } from '../../shared/base/text.ts';
 import { shortTime } from '../../shared/base/time.ts';
-import { alertNotice } from '../../shared/destinations/notices/alert.ts';
-import { noticeLines } from '../../shared/destinations/notices/notice.ts';
 import { PARTITION_LIMIT } from '../../shared/formulas/partitions.ts';
 import { type Finding, isAlerting } from '../../shared/model/finding.ts';
 import type { ReplayedTable, ReplayResult } from '../../shared/replay/replay.ts';
 import { findingTimeline, peaksOver, replayHeadline } from '../../shared/replay/views.ts';
 import { heading, type Line, toned, verbatim } from './output.ts';
-import { columns, findingLines, noteLines, sparkline } from './parts.ts';
+import { columns, errorNotes, findingLines, noteLines, sparkline, withError } from './parts.ts';
 
 const CHART_WIDTH = 60;
 const DETAILED_FINDINGS = 8;
 const LISTED_ROWS = 30;
 const LISTED_KEYS = 5;
 
-function chart({ tables }: ReplayResult, finding: Finding): Line[] {
+export function chartLines({ tables }: ReplayResult, finding: Finding): Line[] {
   const table = tables.find(({ findings }) => findings.includes(finding));
   const timeline = table && findingTimeline(table, finding);
   if (!table?.span || !timeline) return [];
@@ -27,12 +25,15 @@ function chart({ tables }: ReplayResult, finding: Finding): Line[] {
 const andMore = (total: number, shown: number): Line[] =>
   total > shown ? [`  …and ${count(total - shown)} more; --json lists them all.`] : [];
 
-function tableLines({ ref, records, writeUnits, indexes, topKeys, span }: ReplayedTable): Line[] {
-  const shown = [...groupBy(topKeys, ({ track }) => track).values()].flatMap((keys) => keys.slice(0, LISTED_KEYS));
-  const rows = shown.map(({ track, key, writeUnits: units, errorUnits, peakUnitsPerSecond }) => [
+const listedKeys = ({ topKeys }: ReplayedTable): ReplayedTable['topKeys'] =>
+  [...groupBy(topKeys, ({ track }) => track).values()].flatMap((keys) => keys.slice(0, LISTED_KEYS));
+
+function tableLines(table: ReplayedTable): Line[] {
+  const { ref, records, writeUnits, indexes, span } = table;
+  const rows = listedKeys(table).map(({ track, key, writeUnits: units, errorUnits, peakUnitsPerSecond }) => [
     track.index ?? '(table)',
     keyLabel(key),
-    `${count(units)}${errorUnits > 0 ? ` (+${count(errorUnits)} at most)` : ''}`,
+    withError(units, errorUnits),
     count(peakUnitsPerSecond),
   ]);
   const onIndexes = indexes.map(({ name, writeUnits: units }) => `, ${count(units)} on ${name}`).join('');
@@ -43,37 +44,33 @@ function tableLines({ ref, records, writeUnits, indexes, topKeys, span }: Replay
   ];
 }
 
-function alertLines({ alerts }: ReplayResult, showsMessage: boolean): Line[] {
+export function alertLines({ alerts }: ReplayResult): Line[] {
   if (alerts.length === 0) return [];
   const rows = alerts
     .slice(0, LISTED_ROWS)
     .map(({ atMs, table, reason, severity }) => [shortTime(atMs), table.name, reason, severity]);
-  const message = noticeLines(alertNotice([alerts[0]], { isReplay: true, hasStream: () => false })).map((text) =>
-    `  ${text}`.trimEnd(),
-  );
   return [
     ...heading('Alerts that the stack would have sent'),
     ...columns(['At', 'Table', 'Reason', 'Severity'], rows),
     ...andMore(alerts.length, LISTED_ROWS),
-    ...(showsMessage ? [...heading('The first of them, as Slack and email get it'), ...message] : []),
   ];
 }
 
-export function replayText(result: ReplayResult, { showsMessage = false } = {}): Line[] {
+export function replayText(result: ReplayResult): Line[] {
   const { records, findings, tables, notes } = result;
   const detailed = findings.slice(0, Math.max(findings.filter(isAlerting).length, 3)).slice(0, DETAILED_FINDINGS);
   const rest = findings.slice(detailed.length);
   const { tone, text } = replayHeadline(result);
   return [
     toned(tone, text),
-    ...detailed.flatMap((finding) => findingLines(finding, chart(result, finding))),
+    ...detailed.flatMap((finding) => findingLines(finding, chartLines(result, finding))),
     ...(rest.length > 0 ? heading('Other findings') : []),
     ...rest.slice(0, LISTED_ROWS).map(({ severity, table, title }) => `  ${severity} ${table}: ${title}`),
     ...andMore(rest.length, LISTED_ROWS),
-    ...alertLines(result, showsMessage),
+    ...alertLines(result),
     ...tables.flatMap(tableLines),
     '',
     `Read ${plural(records.read, 'record')}: ${count(records.counted)} counted, ${count(records.duplicates)} repeated, ${count(records.rejected)} rejected.`,
-    ...noteLines(notes),
+    ...noteLines([...notes, ...errorNotes(tables.flatMap(listedKeys).map(({ errorUnits }) => errorUnits))]),
   ];
 }

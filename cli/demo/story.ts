@@ -1,0 +1,46 @@
+// What the demonstration prints. It has to fit about two screens, so it shows only the heart of each command's output.
+import type { Advice } from '../../shared/advice/advice.ts';
+import { shellCommand } from '../../shared/base/text.ts';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
+import { noticeLines } from '../../shared/destinations/notices/notice.ts';
+import type { ReplayResult } from '../../shared/replay/replay.ts';
+import { adviceLines } from '../terminal/advice-text.ts';
+import { eventLines } from '../terminal/event-text.ts';
+import { heading, type Line, toned, verbatim } from '../terminal/output.ts';
+import { findingLines } from '../terminal/parts.ts';
+import { alertLines, chartLines } from '../terminal/replay-text.ts';
+
+export const SYNTHETIC = 'A synthetic flash sale, generated from a seed. No AWS account is used, and nothing is sent.';
+
+export interface Story {
+  sale: ReplayResult;
+  /** From two days before the sale, with the sale as its event. */
+  advice: Advice;
+  /** The words that start the command, and the arguments of each suggestion. */
+  program: string[];
+  suggestions: string[][];
+}
+
+function saleLines(sale: ReplayResult): Line[] {
+  const [worst] = sale.findings;
+  const message = noticeLines(alertNotice([sale.alerts[0]], { isReplay: true, hasStream: () => false }));
+  // The alert has the rest of the evidence, and the remedies.
+  const brief = { ...worst, evidence: worst.evidence.slice(0, 1), doNow: [], redesign: [] };
+  return [
+    ...findingLines(brief, chartLines(sale, worst)),
+    ...alertLines(sale),
+    ...heading('The first of them, as Slack and email get it'),
+    ...message.filter(Boolean).map((text) => `  ${text}`),
+  ];
+}
+
+export const storyLines = ({ sale, advice, program, suggestions }: Story): Line[] => [
+  toned('dim', SYNTHETIC),
+  ...saleLines(sale),
+  ...heading('It could have been foreseen. This is tablewise two days before the sale:'),
+  ...eventLines(advice, false),
+  toned('heading', 'Its capacity advice, also from before the sale:'),
+  ...adviceLines({ ...advice, event: null, notes: [] }, false),
+  ...heading('Try these next'),
+  ...suggestions.map((words) => verbatim(`  ${shellCommand(...program, ...words)}`)),
+];
