@@ -3,7 +3,7 @@ import { rethrowIfFatal } from '../../shared/aws/clients.ts';
 import { listShards } from '../../shared/aws/streams.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { sum } from '../../shared/base/lists.ts';
-import { plural, usd } from '../../shared/base/text.ts';
+import { cents, plural, usd } from '../../shared/base/text.ts';
 import { DEFAULT_THRESHOLDS, parseConfig } from '../../shared/config/schema.ts';
 import { discoverTables } from '../../shared/jobs/discover.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
@@ -67,7 +67,7 @@ thresholds:
   # warningUnitsPerSecond: ${DEFAULT_THRESHOLDS.warningUnitsPerSecond} # write units on one key; a partition serves 1,000
   # warningThrottlesPerMinute: ${DEFAULT_THRESHOLDS.warningThrottlesPerMinute} # in ${DEFAULT_THRESHOLDS.throttledMinutes} of 5 minutes
 
-# Set this if keys hold personal data: messages then show a hash in their place. A guessable key can be matched to it.
+# Set this if keys hold personal data: messages then show a label in place of each key.
 redactKeys: false
 
 # The most that tablewise may cost a month. It reads less often rather than go over. The default grows with the fleet.
@@ -104,11 +104,11 @@ export async function run(flags: InitFlags): Promise<void> {
   print([
     `Wrote ${out}. ${summary}`,
     `  That is ${Object.entries(parts)
-      .filter(([, amount]) => amount > 0)
+      .filter(([, amount]) => cents(amount) > 0)
       .map(([name, amount]) => `${usd(amount)} for ${name}`)
       .join(', ')}, at us-east-1 prices without free tiers.`,
-    `  Tables that throttle or come near a limit cost more. The default budget holds the total to ${usd(budgetUsd)}.`,
-    `  ${plural(streams.length, 'stream')} can be added: each is listed in the file, with its cost.`,
-    'Next: "tablewise doctor", then "npm run deploy".',
+    `  Tables that throttle or come near a limit cost more. The default budget is ${usd(budgetUsd)} a month.`,
+    `  ${plural(streams.length, 'stream')} can be watched for hot keys. Each is in the file with its cost, commented out.`,
+    'Next, run "tablewise doctor". Then deploy with "npm run deploy" in a clone, or with "tablewise package".',
   ]);
 }

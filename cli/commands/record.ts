@@ -76,7 +76,7 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   const streamArn = described.info.stream?.arn;
   if (!streamArn)
     throw new InputError(
-      `${table} has no stream, and tablewise does not enable one. NEW_AND_OLD_IMAGES is the view type that shows everything.`,
+      `${table} has no stream, and tablewise does not enable one. If you enable it, choose NEW_AND_OLD_IMAGES, which shows the most.`,
     );
 
   const path = flags.out ?? `${table}-${shortTime(nowMs).replace(/[-:]/g, '')}.ndjson.gz`;
@@ -86,7 +86,7 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   const interrupt = (): void => stop.abort();
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   warn(
-    "While this runs it takes one of each shard's two readers. If two are reading already, all three can be throttled.",
+    'A shard allows two readers, and this recording is one of them while it runs. If two others are reading already, all three can be throttled.',
   );
   const redact = flags.redact ? createRedactor() : undefined;
   const notes = new Set(expiryNotes(streamArn, flags.since, nowMs));
@@ -139,7 +139,7 @@ export async function run(table: string, flags: RecordFlags): Promise<void> {
   recording.draft.commit();
   for (const note of notes) warn(note);
   print([
-    `Recorded ${plural(records, 'record')} of ${table}. ${redact ? 'Values are replaced; table, index and top-level attribute names are not.' : 'The file holds whole items; --redact makes one to share.'}`,
+    `Recorded ${plural(records, 'record')} of ${table}. ${redact ? 'Values are replaced; table, index and top-level attribute names are not.' : 'The file holds whole items. For one that you can share, record with --redact.'}`,
     verbatim(`  ${shellCommand('tablewise', 'replay', path)}`),
   ]);
 }

@@ -6,6 +6,7 @@ import {
   fleetHeadline,
   type Grid,
   marginText,
+  OPTION_KEY,
   optionGrid,
   planText,
   RANKING_HEADINGS,
@@ -36,13 +37,29 @@ const code = (title: string, lines: readonly string[]): Line[] => [
 const SHOWN_COMMANDS = 18;
 const DETAILED_TABLES = 3;
 
-function changeLines({ commands, terraform, wayBack }: Change, showsWorking: boolean): Line[] {
-  const showsWayBack = showsWorking || commands.length + wayBack.length <= SHOWN_COMMANDS;
+const isShort = ({ commands, wayBack }: Change): boolean => commands.length + wayBack.length <= SHOWN_COMMANDS;
+
+function changeLines(change: Change, showsWorking: boolean): Line[] {
+  const { commands, terraform, wayBack } = change;
   return [
     ...code('The change, in order (nothing has been changed)', commands),
     ...(showsWorking ? code('The same in Terraform', terraform.split('\n')) : []),
-    ...(showsWayBack ? code('The way back', wayBack) : []),
+    ...(showsWorking || isShort(change) ? code('The way back', wayBack) : []),
   ];
+}
+
+function workingHint({ change }: Advice): string {
+  const hidden = !change
+    ? ''
+    : isShort(change)
+      ? ' It also shows the Terraform.'
+      : ' It also shows the Terraform and the way back.';
+  return `Add --working for the detailed figures, the method and the prices.${hidden}`;
+}
+
+function optionLines(advice: Advice): Line[] {
+  const lines = grid(optionGrid(advice));
+  return lines.length > 0 ? [...lines, toned('dim', `  ${OPTION_KEY}`)] : [];
 }
 
 const workingLines = (advice: Advice): Line[] => [
@@ -64,7 +81,6 @@ export function adviceLines(advice: Advice, showsChange: boolean, showsWorking =
     ...indented(isDoubted(advice) ? [] : selfCheckText(advice)),
     ...bullets(advice.warnings.filter((text) => !doubts.includes(text))),
   ];
-  const more = `Add --working for each line's figures, the method and the prices${change ? ', the Terraform and the way back' : ''}.`;
   return [
     ...(isDoubted(advice)
       ? [...verdictLines, ...troubleLines]
@@ -76,7 +92,7 @@ export function adviceLines(advice: Advice, showsChange: boolean, showsWorking =
           ...verdictLines,
         ]),
     // Someone whose table is in trouble needs its one change, not a comparison.
-    ...(showsWorking || !trouble.some(({ severity }) => severity === 'critical') ? grid(optionGrid(advice)) : []),
+    ...(showsWorking || !trouble.some(({ severity }) => severity === 'critical') ? optionLines(advice) : []),
     ...(showsWorking ? workingLines(advice) : []),
     ...indented(advice.alternatives.map(alternativeText)),
     ...(showsWorking
@@ -84,7 +100,7 @@ export function adviceLines(advice: Advice, showsChange: boolean, showsWorking =
       : bullets(remarks.map(({ title, evidence, redesign }) => [`${title}.`, ...evidence, ...redesign].join(' ')))),
     ...(meanwhile && showsChange ? code('Meanwhile', meanwhile.commands) : []),
     ...(change && showsChange ? changeLines(change, showsWorking) : []),
-    ...noteLines([...advice.notes, ...(showsWorking ? [] : [more])]),
+    ...noteLines([...advice.notes, ...(showsWorking || !showsChange ? [] : [workingHint(advice)])]),
   ];
 }
 
@@ -144,7 +160,7 @@ export function adviceText(
     ...noteLines([
       ...notes,
       ...all.filter(({ withoutOneOff }) => withoutOneOff).map(({ name }) => `${name}: its verdict rests on one event.`),
-      'Before you change a table, read its warnings: add --only TABLE for those, its commands and any runbook, or --all.',
+      'Before you change a table, add --only TABLE to see its warnings, its commands and any runbook. --all shows them for every table.',
     ]),
   ];
 }

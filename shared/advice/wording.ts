@@ -4,6 +4,7 @@ import { count, duration, percent, plural, usd } from '../base/text.ts';
 import { shortTime } from '../base/time.ts';
 import { type Advice, type Alternative, isDoubted, isPlanAdvised, type LineName } from './advice.ts';
 import type { Option } from './options.ts';
+import { STRESS_FACTOR } from './trials.ts';
 import { settingsText } from './words/names.ts';
 
 export interface Grid {
@@ -26,8 +27,8 @@ export const moneyText = (savingUsd: number): string =>
 export function verdictText(advice: Advice): string {
   const { name, savingMonthlyUsd, verdict, refusedShare, action, mayBeFreeTier } = advice;
   if (savingMonthlyUsd === 0) return `${name}: ${actionText(advice)}`;
-  const risk = verdict === 'provisioned' ? `, refusing ${percent(refusedShare ?? 0)} in simulation` : '';
-  const caveat = action === null ? ' against on-demand' : mayBeFreeTier ? ' unless the free tier covers it' : '';
+  const risk = verdict === 'provisioned' ? `, refusing ${percent(refusedShare ?? 0)} of requests in simulation` : '';
+  const caveat = action === null ? ' compared with on-demand' : mayBeFreeTier ? ' unless the free tier covers it' : '';
   return `${name}: ${actionText(advice)}; ${moneyText(savingMonthlyUsd)}${caveat}${risk}`;
 }
 
@@ -41,7 +42,9 @@ export function planText(advice: Advice): string[] {
     ({ plan, current }) => plan && JSON.stringify(plan.settings) !== JSON.stringify(current?.settings),
   );
   const parts = changed.map((line) => `${lineLabel(advice, line)} ${line.plan && settingsText(line.plan.settings)}`);
-  return isPlanAdvised(advice) && parts.length > 0 ? [`Plan: ${parts.join('; ')}.`] : [];
+  const isScaled = changed.some(({ plan }) => plan?.settings.targetPercent);
+  const lead = isScaled ? 'Plan (auto scaling range and target)' : 'Plan';
+  return isPlanAdvised(advice) && parts.length > 0 ? [`${lead}: ${parts.join('; ')}.`] : [];
 }
 
 export function marginText(advice: Advice): string[] {
@@ -51,7 +54,7 @@ export function marginText(advice: Advice): string[] {
   const surge =
     survivesMultiple === null
       ? ''
-      : `${subject} a sudden ${count(survivesMultiple, 1)} times the traffic for an hour, when AWS is slow. `;
+      : `${subject} a sudden rise to ${count(survivesMultiple, 1)} times the traffic for an hour, if AWS is slow to scale. `;
   const fall =
     breakEvenFall > 0
       ? `Traffic can fall by ${percent(breakEvenFall)} before on-demand costs less.`
@@ -76,7 +79,7 @@ export function selfCheckText(advice: Advice): string[] {
   if (selfCheck === undefined || (!selfCheck && mode !== 'provisioned')) return [];
   if (!selfCheck)
     return [
-      "Self-check: not made. It needs today's scaling settings, and a day of the Provisioned and throttle metrics under them.",
+      "Self-check: not made. To compare the simulation with what really happened, it needs today's scaling settings, and a day of Provisioned and throttle metrics from after they were set.",
     ];
   const { agrees, scaleUpMinutes, scaleUps, lines } = selfCheck;
   const [telling] = lines.toSorted(
@@ -86,13 +89,13 @@ export function selfCheckText(advice: Advice): string[] {
   const refused =
     recorded.refusedShare === null
       ? ''
-      : `, and ${percent(simulated.refusedShare ?? 0)} refused against ${percent(recorded.refusedShare)}`;
-  const beside = ` For ${lineLabel(advice, telling)}, a mean capacity of ${count(simulated.meanCapacity)} simulated against ${count(recorded.meanCapacity)} recorded${refused}.`;
+      : ` The share refused was ${percent(simulated.refusedShare ?? 0)} simulated and ${percent(recorded.refusedShare)} recorded.`;
+  const beside = ` For ${lineLabel(advice, telling)}, the mean capacity was ${count(simulated.meanCapacity)} simulated and ${count(recorded.meanCapacity)} recorded.${refused}`;
   const length = duration(Date.parse(evidence.now) - Math.min(...lines.map(({ from }) => Date.parse(from))));
   const delay =
     scaleUpMinutes === null
       ? ''
-      : ` Scaling up took a measured ${plural(scaleUpMinutes, 'minute')}, over ${plural(scaleUps, 'rise')}.`;
+      : ` Scaling up took a measured ${plural(scaleUpMinutes, 'minute')} (the median of ${plural(scaleUps, 'rise')}).`;
   return [
     `Self-check: today's settings, simulated over the last ${length}, ${agrees ? 'agree' : 'DISAGREE'} with what CloudWatch recorded.${beside}${delay}`,
   ];
@@ -124,6 +127,8 @@ export const optionGrid = (advice: Advice): Grid => ({
     ),
   ]),
 });
+
+export const OPTION_KEY = `Each share is of requests throttled. A slow AWS scales late and gives half the burst credit. Stress adds to that by making each spike ${percent(STRESS_FACTOR - 1)} taller.`;
 
 export function workingGrid(advice: Advice): Grid {
   const [showsCost, showsPlan] = [!isDoubted(advice), isPlanAdvised(advice)];
@@ -170,11 +175,12 @@ export function evidenceTexts(advice: Advice): string[] {
 }
 
 export const alternativeText = ({ text, savingMonthlyUsd }: Alternative): string =>
-  `Alternative, saving an estimated ${usd(savingMonthlyUsd)} a month more: ${text}`;
+  `Alternative, which saves a further ${usd(savingMonthlyUsd)} a month (estimated): ${text}`;
 
 export function fleetHeadline(all: readonly Advice[]): string {
   const saving = all.filter(({ savingMonthlyUsd }) => savingMonthlyUsd > 0);
   const small = all.filter(({ smallSavingMonthlyUsd = 0 }) => smallSavingMonthlyUsd > 0);
+  const held = all.filter(({ isHeld }) => isHeld).length;
   const doubted = all.filter(isDoubted).length;
   const undecided = all.filter((one) => one.verdict === 'undecided' && !isDoubted(one)).length;
   const free = (some: readonly Advice[]): string =>
@@ -184,8 +190,9 @@ export function fleetHeadline(all: readonly Advice[]): string {
     saving.length > 0 &&
       `${count(saving.length)} could save an estimated ${usd(sum(saving.map((one) => one.savingMonthlyUsd)))} a month${free(saving)}`,
     small.length > 0 &&
-      `${count(small.length)} could save ${usd(sum(small.map((one) => one.smallSavingMonthlyUsd ?? 0)))} a month in all${free(small)}, but each too little to advise a change`,
-    saving.length + small.length === 0 && doubted + undecided < all.length && 'no saving found',
+      `${count(small.length)} could save ${usd(sum(small.map((one) => one.smallSavingMonthlyUsd ?? 0)))} a month in all${free(small)}, but each saving is too small to advise a change`,
+    held > 0 && `${count(held)} with a saving that waits until after an event`,
+    saving.length + small.length + held === 0 && doubted + undecided < all.length && 'no saving found',
     undecided > 0 && `${count(undecided)} undecided`,
   ];
   return `${plural(all.length, 'table')}: ${parts.filter(Boolean).join('; ')}.`;
@@ -231,4 +238,4 @@ export const rankingRow = (advice: Advice): string[] =>
   });
 
 export const RANKING_KEY =
-  'Dollars are monthly, for throughput only. "Refused" is simulated. "Survives" is the sudden multiple of the traffic that is served for an hour when AWS is slow, and "Can fall" is how far the traffic can fall before on-demand costs less.';
+  'Dollars are monthly, for throughput only. "Refused" is the share of requests throttled in simulation. "Survives" is the largest sudden surge that is served for an hour if AWS is slow to scale. "Can fall" is how far the traffic can fall before on-demand costs less.';

@@ -29,15 +29,19 @@ export function streamFindings(
   if (!info.stream)
     return blind(
       'Its stream was disabled',
-      'Enable the stream and attach it again. Or remove its mapping, from "streams" in tablewise.yml or the code that made it.',
+      'Enable the stream and attach it again. To stop watching it, remove it from "streams" in tablewise.yml, or from the code that attached it.',
     );
   if (info.stream.arn !== listedArn)
     return blind(
       'Its stream was replaced',
-      'Deploy whatever attached it again, to read the new stream. If an ARN is listed there, update it first.',
+      'To read the new stream, redeploy tablewise, or the code that attached the old one. If that names the stream by its ARN, update the ARN first.',
     );
   if (mapping?.isPaused)
-    return blind('Reading of its stream is paused', 'Enable its mapping, or run "npm run resume".', 'info');
+    return blind(
+      'Reading of its stream is paused',
+      'Enable its event source mapping, or run "npm run resume".',
+      'info',
+    );
   if (mapping && !mapping.hasWindow)
     return blind('Its stream is attached wrongly', 'Set TumblingWindowInSeconds to 60 on its event source mapping.');
   if (mapping?.problem)

@@ -56,15 +56,15 @@ function liftStep({ table, tableQuota }: MismatchContext, { line, limit, units }
       text: 'Ask for a higher quota in Service Quotas. If it has been raised already, set advice.tableQuota in tablewise.yml.',
     };
   if (control.kind === 'scheduled')
-    return { text: 'Raise it, in the scaling target and in each scheduled action that sets it.' };
+    return { text: 'Raise the maximum, in the scaling target and in each scheduled action that sets it.' };
   if (control.kind === 'tracking')
     return {
-      text: `Raise it from ${count(units)} to ${count(tableQuota)}: a maximum costs nothing until it is needed.`,
+      text: `Raise the maximum from ${count(units)} to ${count(tableQuota)}. A maximum costs nothing until it is needed.`,
       command: scalingRangeCommand(table, index, operation, { min: control.settings.min, max: tableQuota }),
     };
   const raised = Math.min(tableQuota, 2 * units);
   return {
-    text: `Raise it from ${count(units)} to ${count(raised)}, if the traffic is wanted.`,
+    text: `If the traffic is wanted, raise the maximum from ${count(units)} to ${count(raised)}.`,
     command: onDemandMaxCommand(table, [{ index, units: { [operation]: raised } }]),
   };
 }
@@ -114,9 +114,9 @@ export function wordsOf(context: MismatchContext, mismatch: Mismatch, all: reado
         kind: 'index-underprovisioned',
         severity: 'info',
         operation,
-        title: `Index ${index} would throttle its table early`,
+        title: `Index ${index} would run out of write capacity before its table`,
         evidence: [
-          `With the table at its ${count(mismatch.tableUnits)} write units, the index would need an estimated ${count(mismatch.neededUnits)}. It can have ${count(mismatch.units)}.`,
+          `With the table at its ${count(mismatch.tableUnits)} write units, the index would need an estimated ${count(mismatch.neededUnits)}. It can have only ${count(mismatch.units)}.`,
         ],
         redesign: ["Before the table's writes grow, raise the index's write capacity or its scaling maximum."],
       };

@@ -44,7 +44,7 @@ function derivation(context: RaiseContext, shortfall: Shortfall): string {
     now > shortfall.demandPerSecond
       ? `today's ${count(now)}`
       : `an estimated peak demand of ${count(shortfall.demandPerSecond)} units a second`;
-  return `${load}, at ${percent(COMFORTABLE_UTILISATION)} use`;
+  return `so that ${load} is ${percent(COMFORTABLE_UTILISATION)} of it`;
 }
 
 /** Capacity that throttles while no minute uses it all is being asked for in shorter bursts. */
@@ -54,8 +54,8 @@ export function burstEvidence(context: RaiseContext, shortfall: Shortfall): stri
   const least = scalingOf(context.scaling, shortfall.index, shortfall.operation)?.range?.min ?? now;
   if (!least || shortfall.demandPerSecond >= COMFORTABLE_UTILISATION * least) return [];
   return [
-    `No minute averaged more than ${count(shortfall.demandPerSecond)} units a second of at least ${count(least)} provisioned, so the requests come in bursts within the minute, ` +
-      `whose height CloudWatch does not show. A first guess at the provisioned capacity that would serve them is ${count(raisedUnits(context, shortfall))}: ${derivation(context, shortfall)}.`,
+    `No minute averaged more than ${count(shortfall.demandPerSecond)} units a second of at least ${count(least)} provisioned, so the requests come in bursts within the minute. ` +
+      `CloudWatch does not show how high they are. A first guess at the provisioned capacity that would serve them is ${count(raisedUnits(context, shortfall))}, ${derivation(context, shortfall)}.`,
   ];
 }
 

@@ -147,7 +147,7 @@ export function remedyFor(context: RemedyContext, diagnosis: Diagnosis): Remedy 
       return {
         doNow: [
           {
-            text: "No per-reason metric explains these throttles. The ThrottlingReasons in the callers' errors name the limit and the resource.",
+            text: "Read the ThrottlingReasons in the callers' errors, which name the limit and the resource. CloudWatch gives no reason for these throttles.",
           },
           ...findKeySteps(context, diagnosis),
         ],

@@ -72,7 +72,7 @@ function suspectOf(context: ThrottleContext, { index, operation }: Throttles, sp
     return {
       key: null,
       evidence: [
-        `In the same minutes the stream shows: ${unmeasured.title}. A throttled index throttles its table; its own metrics would confirm it.`,
+        `In the same minutes the stream shows: ${unmeasured.title}. That is the likely cause, since a throttled index throttles its table. The index's own metrics would confirm it.`,
       ],
     };
 
@@ -116,8 +116,8 @@ function findingOf(context: ThrottleContext, occurrence: Occurrence, recentShort
   const share = throttledShare(throttles, worst);
   const traffic =
     share === null
-      ? 'the traffic is unknown'
-      : `an estimated ${percent(share)} of ${operation}s, beside ${count((consumedUnits?.[worst] ?? 0) / 60)} units a second served`;
+      ? 'out of an unknown amount of traffic'
+      : `an estimated ${percent(share)} of ${operation}s, while ${count((consumedUnits?.[worst] ?? 0) / 60)} units a second were served`;
   const suspect = KEY_CAUSES.includes(cause) ? suspectOf(context, throttles, span) : { key: null, evidence: [] };
   const servedPerSecond = peakOf(episode.minutes.map((minute) => consumedUnits?.[minute] ?? 0)) / 60;
   const shortfalls = recentShortfalls.includes(occurrence) ? recentShortfalls : [occurrence];
@@ -139,7 +139,7 @@ function findingOf(context: ThrottleContext, occurrence: Occurrence, recentShort
     title: `${OPERATION_WORD[operation]}s throttled${where}${cause === 'unexplained' ? ', cause unexplained' : ` by ${CAUSE_NAMES[cause]}`}`,
     evidence: [
       `Measured: ${count(total)} throttles in ${plural(episode.minutes.length, 'minute')} from ${shortTime(span.fromMs)}. ` +
-        `The worst minute had ${count(events[worst])}: ${traffic}.`,
+        `The worst minute had ${count(events[worst])}, ${traffic}.`,
       `Causes: ${causes.map(([one, amount]) => `${CAUSE_NAMES[one]} ${percent(amount / total)}`).join(', ')}.`,
       ...suspect.evidence,
       ...(cause === 'provisioned' && consumedUnits ? burstEvidence(context, occurrence) : []),
@@ -168,7 +168,7 @@ function blameIndexes(context: ThrottleContext, findings: Finding[]): Finding[] 
     }
     const [symptom] = symptoms.filter((one) => explains(finding, one)).sort(worstFirst);
     if (!symptom) return [finding];
-    const pushBack = `This pushes back on the table, which refused up to ${count(symptom.peakThrottlesPerMinute ?? 0)} writes a minute.`;
+    const pushBack = `This throttles the table too, which refused up to ${count(symptom.peakThrottlesPerMinute ?? 0)} writes a minute.`;
     const severity = symptom.severity === 'critical' ? 'critical' : finding.severity;
     return [{ ...finding, severity, evidence: [...finding.evidence, pushBack] }];
   });

@@ -125,7 +125,7 @@ describe('verdicts', () => {
       usage(0, (minute) => (minute === 5000 ? 2500 : 500)),
       { info: provisioned(1, 600) },
     );
-    expect(advice.warnings).toEqual(containing('an estimated 1 partition can serve 1,000'));
+    expect(advice.warnings).toEqual(containing('an estimated 1 partition can serve only 1,000'));
   });
 
   test('a peak that the plan scales up to is not', () => {
@@ -393,7 +393,7 @@ describe('the change', () => {
     expect(adviceFor(usage(100, 100), { info: info(), region: 'eu-west-1' })).toMatchObject({
       action: 'switch',
       change: null,
-      warnings: containing('described in us-east-1'),
+      warnings: containing('its description says that it is in us-east-1'),
     });
   });
 });

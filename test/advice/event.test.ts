@@ -180,7 +180,7 @@ describe('the rest of the advice', () => {
       action: 'keep',
       isHeld: true,
       change: null,
-      reason: expect.stringContaining('would then be: switch to provisioned'),
+      reason: expect.stringContaining('the advice would be to switch to provisioned'),
     });
     expect(
       [{ multiple: 1.1 }, { tables: 'other' }, { at: iso(NOW_MS + 100 * DAY) }].map((event) => under(event).action),

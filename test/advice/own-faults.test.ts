@@ -69,7 +69,7 @@ test('F7: throttles at a fifth of the capacity are bursts, and the figure is exp
     info: provisioned(10, 500),
   });
   expect(advice.findings[0].evidence).toEqual(containing('bursts within the minute'));
-  expect(advice.findings[0].evidence).toEqual(containing("715: today's 500, at 70% use"));
+  expect(advice.findings[0].evidence).toEqual(containing("715, so that today's 500 is 70% of it"));
 });
 
 test('F8: small savings are added up, and one that the free tier could erase says so', () => {
@@ -100,7 +100,7 @@ test('F12: a deep cut on a history without a month end says what it gives up', (
   const from = (days) => ({ span: { fromMs: START_MS + days * DAY, untilMs: START_MS + (days + 14) * DAY } });
   const warningsFrom = (days) =>
     adviceFor(usage(0, 70, { minutes: 40 * 1440 }), { info: provisioned(1, 2200), ...from(days) }).warnings.join();
-  expect(warningsFrom(0)).toMatch(/2,200 units .* a sudden 31.4 times .* holds no month end/);
+  expect(warningsFrom(0)).toMatch(/2,200 units .* a sudden rise to 31.4 times .* includes no month end/);
   expect(warningsFrom(20)).not.toContain('month end');
 });
 
@@ -162,7 +162,7 @@ test.each([
 ])('F17: each operation of a table that is %s is held against its own warm value', (_, table) => {
   const peak = (minute) => (minute % 1440 === 600 ? 7000 : 100);
   const warnings = adviceFor(usage(peak, peak), { info: table }).warnings.filter((text) => text.includes('warm'));
-  expect(warnings).toEqual([expect.stringMatching(/writes of orders peak at 7,000.* assures 4,000/)]);
+  expect(warnings).toEqual([expect.stringMatching(/writes of orders peak at 7,000.* is only 4,000/)]);
 });
 
 test('a replica without prices leaves its table undecided, with no total', () => {

@@ -69,6 +69,6 @@ test('--baseline compares two saved scans', async () => {
   };
   const [before, after] = [scan('before', 7, { capacity: [1, 1000] }), scan('after', 14, { capacity: [1, 2] })];
   const { stdout } = await cli(['advise', after, '--baseline', before]);
-  expect(stdout).toMatch(/^orders: since the baseline\n.*\n.* it saves \$473.55 a month/);
+  expect(stdout).toMatch(/^orders: since the baseline\n.*\n *The change saves \$473.55 a month/);
   expect(await refusal(['advise', before, '--baseline', after])).toContain('Give the older scan to --baseline');
 });

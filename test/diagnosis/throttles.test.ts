@@ -46,7 +46,10 @@ test('what the reasons do not account for is said to be unexplained', () => {
   const [finding] = findingsOf([thrice('ReadThrottleEvents', 100), thrice('ReadAccountLimitThrottleEvents', 70)]);
   expect(finding).toMatchObject({
     cause: 'account-limit',
-    evidence: [expect.stringContaining('the traffic is unknown'), 'Causes: an account limit 70%, unexplained 30%.'],
+    evidence: [
+      expect.stringContaining('an unknown amount of traffic'),
+      'Causes: an account limit 70%, unexplained 30%.',
+    ],
   });
 });
 

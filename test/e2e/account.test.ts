@@ -139,7 +139,7 @@ describe('record', () => {
   test('writes a file that replay and keys need no flags for, and --redact changes no finding', async () => {
     expect(await cli(recordArgs('plain.gz', '--since', '2d'))).toMatchObject({
       status: 0,
-      stderr: expect.stringMatching(/one of each shard's two readers.*are missing/s),
+      stderr: expect.stringMatching(/allows two readers, and this recording is one of them.*are missing/s),
     });
     await cli(recordArgs('redacted.gz', '--redact'));
     const [plain, redacted] = [

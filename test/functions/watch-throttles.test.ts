@@ -43,7 +43,7 @@ describe.each(['direct', 'insights'])('polling %s', (polling) => {
       {
         index: 'by-status',
         cause: 'provisioned',
-        evidence: expect.arrayContaining([expect.stringContaining('pushes back on the table')]),
+        evidence: expect.arrayContaining([expect.stringContaining('throttles the table too')]),
       },
     ]);
   });
@@ -87,7 +87,7 @@ describe.each(['direct', 'insights'])('polling %s', (polling) => {
           cause: reasons[reason],
           operation: operation.toLowerCase(),
           index,
-          evidence: expect.arrayContaining([expect.stringContaining('100 units a second served')]),
+          evidence: expect.arrayContaining([expect.stringContaining('100 units a second were served')]),
         },
       ]);
     }

@@ -64,17 +64,20 @@ export function spendSection(
       ...when(!isComplete, 'What could not be read is not in these figures.'),
       ...when(
         total.unpricedTables > 0 && priced.length > 0,
-        `They leave out ${plural(total.unpricedTables, 'table')} of unknown cost.`,
+        `These figures leave out ${plural(total.unpricedTables, 'table')} of unknown cost.`,
       ),
-      ...when(assumed > 0, `They assume on-demand today for ${plural(assumed, 'table')} without a description.`),
-      ...when(undecided > 0, `They count ${plural(undecided, 'undecided table')} at today's cost.`),
+      ...when(
+        assumed > 0,
+        `These figures assume on-demand today for ${plural(assumed, 'table')} without a description.`,
+      ),
+      ...when(undecided > 0, `These figures count ${plural(undecided, 'undecided table')} at today's cost.`),
       ...when(
         dearer.length > 0,
-        `They include ${usd(-sum(dearer.map((one) => one.savingMonthlyUsd)))} a month more for ${plural(dearer.length, 'table')} that the advice makes dearer.`,
+        `These figures include ${usd(-sum(dearer.map((one) => one.savingMonthlyUsd)))} a month more for ${plural(dearer.length, 'table')} that the advice makes more expensive.`,
       ),
       ...when(
         grouping?.by === 'region' && all.some((one) => regionsOf(one).length > 1),
-        'A global table is in each of its Regions with what it costs there, and in the total once.',
+        'A global table is counted in each of its Regions with what it costs there, but only once in the total.',
       ),
     ],
   };
@@ -120,7 +123,7 @@ export function commitmentSections({ reserved, savingsPlan, leftOut }: Commitmen
       rows: offers.map(({ what, upfrontUsd, savingMonthlyUsd }) => [what, usd(upfrontUsd), usd(savingMonthlyUsd)]),
     },
     remarks: [
-      'Commitments that you already have are not read: subtract them first. None can be cancelled.',
+      'tablewise cannot see the commitments that you already have, so subtract them first. None can be cancelled.',
       ...when(
         reserved.length > 0,
         "The advised settings never go below the reserved units. These replace any single table's offer to reserve.",

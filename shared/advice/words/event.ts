@@ -17,33 +17,34 @@ export function breakText(table: Table, { line, limits, refusedShare }: Break): 
     'table-quota': (units) => `the table quota is ${units}`,
     'fixed-capacity': (units) => `the capacity is fixed at ${units}`,
     'scaling-maximum': (units) => `the auto scaling maximum is ${units}`,
-    'scaling-delay': () => `auto scaling cannot keep up, at ${plural(line.worlds.slow.delayMinutes, 'minute')} a step`,
+    'scaling-delay': () =>
+      `auto scaling cannot keep up if each increase takes ${plural(line.worlds.slow.delayMinutes, 'minute')}`,
     'on-demand-maximum': (units) => `the on-demand maximum is ${units}`,
     'warm-throughput': (units) =>
       `on-demand takes only ${units} at once (its warm throughput, or twice its previous peak)`,
   };
   const causes = limits.map(({ limit, units }) => texts[limit](count(units))).join(', and ');
-  return `${percent(refusedShare)} of the ${lineName(table, line)} would be refused: they go from a usual peak of ${count(line.usualPeak)} to ${count(line.level)} units a second, but ${causes}.`;
+  return `${percent(refusedShare)} of the ${lineName(table, line)} would be refused. They go from a usual peak of ${count(line.usualPeak)} to ${count(line.level)} units a second, but ${causes}.`;
 }
 
 export const tableQuotaText = (table: Table, line: EventLine, quota: number): string =>
-  `The ${lineName(table, line)} need ${count(line.level)} units a second, and the table quota is assumed to be ${count(quota)} in either mode. The preparation goes only that far.`;
+  `The ${lineName(table, line)} need ${count(line.level)} units a second, and the table quota is assumed to be ${count(quota)} in either mode. The preparation stops at the quota.`;
 
 export const accountQuotaText = (operation: Operation, units: number, quota: number): string =>
   `The provisioned tables that were read need ${count(units)} ${operation} units together, and the account quota is assumed to be ${count(quota)}. AWS would refuse a raise beyond it.`;
 
 export const lateText = (refusedShare: number): string =>
-  `${percent(refusedShare)} would still be refused: no scheduled minimum can act in time or be relied on, and the switch rule or the time left allows no switch to on-demand.`;
+  `${percent(refusedShare)} would still be refused. Scheduled capacity would come too late or cannot be relied on, and a switch to on-demand is ruled out by the switch rule or the time left.`;
 
 export const hotKeyText = (
   { name }: Table,
   hot: { index: string | null; key: Record<string, string>; share: number; unitsPerSecond: number },
 ): string =>
   `${keyLabel(hot.key)} takes ${percent(hot.share)} of the writes of ${resourceName(name, hot.index)}, which would be an estimated ${count(hot.unitsPerSecond)} units a second. ` +
-  `A partition serves ${count(PARTITION_LIMIT.write)}, and no capacity cures that: spread the key first ("tablewise keys").`;
+  `One partition serves at most ${count(PARTITION_LIMIT.write)}, whatever the capacity, so spread the key first. "tablewise keys" tries other designs.`;
 
 export const unmeasuredText = (table: Table, lines: readonly Line[]): string =>
-  `The traffic is unknown for the ${lineNames(table, lines)}, so they are not prepared.`;
+  `The traffic is unknown for the ${lineNames(table, lines)}, so the preparation leaves them out.`;
 
 interface Outlook {
   name: string;

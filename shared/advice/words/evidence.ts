@@ -17,7 +17,7 @@ import { about, lineName } from './names.ts';
 export const methodText = ({ delayMinutes, burstMinutes }: World): string =>
   'Each minute is simulated with burst credit, scaling delay and the decrease quota. ' +
   `A plan must serve the history when AWS is slow (${plural(delayMinutes, 'minute')} to scale, ${burstMinutes * 60} seconds of burst credit), ` +
-  `and keep to the throttle budget under stress (slow, and every rise ${percent(STRESS_FACTOR - 1)} taller).`;
+  `and keep to the throttle budget under stress, when every rise in traffic is also ${percent(STRESS_FACTOR - 1)} taller.`;
 
 export function evidenceNotes(input: AdviceInput, lines: readonly Line[], periodMinutes: number): string[] {
   const { info, scaling, replicas } = input;
@@ -36,7 +36,7 @@ export function evidenceNotes(input: AdviceInput, lines: readonly Line[], period
     ...about(
       input,
       known.filter(({ usage }) => !usage?.refused),
-      (names) => `Throttles are unknown for the ${names}, so any refused demand is missing.`,
+      (names) => `Throttles are unknown for the ${names}, so the demand leaves out any requests that were refused.`,
     ),
     ...known.flatMap((line) => {
       const share = line.usage && recordedRefusedShare(line.usage);
@@ -45,32 +45,33 @@ export function evidenceNotes(input: AdviceInput, lines: readonly Line[], period
         `${percent(share ?? 0)} of the demand for ${lineName(input, line)} is estimated from throttles, at one unit each.`,
       );
     }),
-    `Points of ${duration(periodMinutes * MINUTE_MS)} hide shorter spikes.`,
+    `Each metric point covers ${duration(periodMinutes * MINUTE_MS)}, which hides any shorter spikes.`,
     ...when(
       !info,
       lines.every(({ present }) => present)
-        ? 'The cost now comes from the recorded capacity. Without --table no commands can be given.'
+        ? 'The present cost comes from the recorded capacity. Without --table no commands can be given.'
         : 'Without --table the current mode and cost are unknown, and no commands can be given.',
     ),
     ...when(
       info && !scaling,
-      'Auto scaling settings were not given (--scaling). If the table has any, its cost now and the commands may differ.',
+      'Auto scaling settings were not given (--scaling). If the table has any, its present cost and the commands may be wrong.',
     ),
     ...about(
       input,
       known.filter(({ control, present }) => control.kind === 'external' && present?.basis === 'measured'),
-      (names) => `The capacity for ${names} moves in a way that is not simulated, so its cost now is measured.`,
+      (names) =>
+        `The capacity for ${names} changes in a way that tablewise cannot simulate, so the present cost comes from CloudWatch's record.`,
     ),
     ...when(
       scaling?.some(
         ({ range, policy, isScheduled }) =>
           (policy && !range) || (range && !policy && !isScheduled && range.min < range.max),
       ),
-      'Some scaling targets came without their policy, or the reverse. Those are taken as fixed capacity.',
+      'Some scaling targets came without their policy, or the reverse. They are treated as fixed capacity.',
     ),
     ...when(
       replicas.length > 0,
-      `It is a global table, priced in ${[input, ...replicas].map(({ region }) => region).join(', ')}. Every replica is assumed to have this Region's auto scaling settings, in the way back too.`,
+      `It is a global table, priced in ${[input, ...replicas].map(({ region }) => region).join(', ')}. Every replica is assumed to have this Region's auto scaling settings, and the way back restores those everywhere.`,
     ),
   ];
 }
@@ -81,21 +82,21 @@ function checkWarnings(input: AdviceInput, line: Line): string[] {
   if (present?.basis === 'described' && isProvisioned(control) && line.usage)
     return [
       `${control.kind === 'external' ? `The schedule for the ${name} cannot be simulated` : `Auto scaling would never have given the ${name} as much capacity as they have`}, ` +
-        `so the cost now is that of the described ${count(control.units)} units. Add the Provisioned metrics to have it measured.`,
+        `so the present cost is that of the ${count(control.units)} units in the table's description. Add the Provisioned metrics to have it measured.`,
     ];
   if (!check) return [];
   const { simulated, recorded } = check;
   if (!check.capacityAgrees)
     return [
-      `The simulation disagrees with the record for the ${name}: a mean capacity of ${count(simulated.meanCapacity)} against ${count(recorded.meanCapacity)} recorded. The cost now is taken from the record.`,
+      `The simulation disagrees with CloudWatch's record for the ${name}: the mean capacity was ${count(simulated.meanCapacity)} simulated and ${count(recorded.meanCapacity)} recorded. The present cost is taken from the record.`,
     ];
   if (check.throttlesAgree) return [];
   const isWorse = (recorded.refusedShare ?? 0) > (simulated.refusedShare ?? 0);
   return [
-    `The simulation disagrees with the record for the ${name}: ${percent(simulated.refusedShare ?? 0)} refused against ${percent(recorded.refusedShare ?? 0)} recorded. ` +
+    `The simulation disagrees with CloudWatch's record for the ${name}: the share refused was ${percent(simulated.refusedShare ?? 0)} simulated and ${percent(recorded.refusedShare ?? 0)} recorded. ` +
       (isWorse
-        ? 'It cannot see bursts within a minute, so any provisioned settings may refuse more than is shown.'
-        : 'The record counts.'),
+        ? 'The simulation cannot see bursts within a minute, so any provisioned settings may refuse more than is shown.'
+        : 'The advice follows the record.'),
   ];
 }
 

@@ -39,10 +39,11 @@ function savingText({
   if (readyAt) return [`It is too early to tell what it saves: ask again from ${time(readyAt)}.`];
   if (savingUsd === null || !monthlyUsd) return [];
   const outcome = savingUsd >= 0 ? `saves ${usd(savingUsd)} a month` : `costs ${usd(-savingUsd)} a month more`;
-  const promise = promisedMonthlyUsd >= 0 ? `${usd(promisedMonthlyUsd)} saved` : `${usd(-promisedMonthlyUsd)} more`;
+  const promise =
+    promisedMonthlyUsd >= 0 ? `a saving of ${usd(promisedMonthlyUsd)}` : `an extra cost of ${usd(-promisedMonthlyUsd)}`;
   return [
-    `At the traffic since then it ${outcome}${applied === 'yes' || promisedMonthlyUsd !== 0 ? `, against a promise of ${promise}` : ''}: ` +
-      `${usd(monthlyUsd.after)} ${isMeasured ? 'measured' : 'simulated, for want of the Provisioned metrics'}, and an estimated ${usd(monthlyUsd.before)} on the old settings.`,
+    `The change ${outcome}.${applied === 'yes' || promisedMonthlyUsd !== 0 ? ` The advice promised ${promise}.` : ''} ` +
+      `The table now costs ${usd(monthlyUsd.after)} a month (${isMeasured ? 'measured' : 'simulated, since the Provisioned metrics are missing'}), and the old settings would cost an estimated ${usd(monthlyUsd.before)} for the same traffic.`,
   ];
 }
 
@@ -83,7 +84,7 @@ export function regressionWords(
     ? `Make the change that is advised now, or instead go back to the old settings${allowed}.`
     : `Go back to the old settings${allowed}.`;
   return {
-    title: `Its change of capacity ${effects}`,
+    title: `It ${effects} since its capacity settings were changed`,
     evidence: followUpTexts(followUp),
     doNow: [{ text, command: wayBack.join(' && ') }],
     redesign: [],

@@ -22,7 +22,7 @@ export function timingWarnings(timing: Timing, isThrottling: boolean, hasMeanwhi
   const { to, atMs, wayBackMs, awsWayBackMs, mustWait } = timing;
   const meanwhile =
     to === 'provisioned'
-      ? 'stay on-demand, which refuses nothing for lack of capacity'
+      ? 'stay on-demand'
       : hasMeanwhile
         ? 'use the provisioned settings under "Meanwhile", which need no switch'
         : "keep today's settings";
@@ -44,7 +44,7 @@ export function timingWarnings(timing: Timing, isThrottling: boolean, hasMeanwhi
     ),
     ...when(
       to === 'provisioned',
-      `The way back to on-demand opens ${wayBackMs === atMs ? 'at once' : `at ${shortTime(wayBackMs)}`}.${sooner}`,
+      `The way back to on-demand is ${wayBackMs === atMs ? 'open at once' : `closed by the switch rule until ${shortTime(wayBackMs)}`}.${sooner}`,
     ),
   ];
 }
@@ -57,7 +57,8 @@ function trafficWarnings(input: AdviceInput, decision: Decision): string[] {
     ...about(
       input,
       decision.verdict === 'provisioned' ? decision.lines.filter(({ isHeld }) => isHeld) : [],
-      (names) => `The ${names} throttled in the last week, which hides demand, so their capacity is not reduced.`,
+      (names) =>
+        `The ${names} throttled in the last week, so their real demand is uncertain, and their capacity is not reduced.`,
     ),
     ...when(
       hasMoved,
@@ -65,8 +66,8 @@ function trafficWarnings(input: AdviceInput, decision: Decision): string[] {
     ),
     ...partitionGaps(input, decision).map(({ line, peak, servable, partitions }) => {
       const limit = partitions
-        ? `an estimated ${plural(partitions, 'partition')} can serve`
-        : `its warm throughput for ${line.operation}s assures`;
+        ? `an estimated ${plural(partitions, 'partition')} can serve only`
+        : `its warm throughput for ${line.operation}s is only`;
       return `The ${lineName(input, line)} peak at ${count(peak)} units a second, and ${limit} ${count(servable)}. Such peaks can throttle whatever its capacity: raise its warm throughput first.`;
     }),
   ];
@@ -86,7 +87,7 @@ function scheduleWarnings(input: AdviceInput, decision: Decision): string[] {
       ),
       ...when(
         kept.length > 0,
-        `The scheduled actions ${names(kept)} are for a time that the history does not hold. They stay, and will replace the plan's bounds when they fire.`,
+        `The scheduled actions ${names(kept)} are for a time that the history does not cover. They stay, and will replace the plan's bounds when they fire.`,
       ),
       ...when(
         hasUnknownSchedule(line),
@@ -103,11 +104,11 @@ function changeWarnings(input: AdviceInput, decision: Decision): string[] {
   );
   const spare = spareGivenUp(decision).map(
     (line) =>
-      `Today's ${count(floorOf(line.control))} units for the ${lineName(input, line)} would have covered a sudden ${count(floorOf(line.control) / peakOf(line.demand.rates), 1)} times their busiest minute, and the plan gives up that spare capacity.`,
+      `Today's ${count(floorOf(line.control))} units for the ${lineName(input, line)} would have covered a sudden rise to ${count(floorOf(line.control) / peakOf(line.demand.rates), 1)} times their busiest minute, and the plan gives up that spare capacity.`,
   );
   const unseen = hasMonthEnd(input.span)
-    ? 'If it is there for a rare job or a failover, say so with --survive.'
-    : 'The history holds no month end. If a monthly job runs on this table, take a history that has one before you cut.';
+    ? 'If it is there for a rare job or a failover, keep room for that with --survive.'
+    : 'The history includes no month end. If a monthly job runs on this table, wait until it does before you cut.';
   const resumed = changed.some(({ target }) => target && isHeldBack(target));
   return [
     ...when(spare.length > 0, [...spare, unseen].join(' ')),
@@ -117,7 +118,7 @@ function changeWarnings(input: AdviceInput, decision: Decision): string[] {
     ),
     ...when(
       resumed && isNewPlan(decision),
-      'The plan needs auto scaling in both directions, so the change resumes it. Ask why it was held back first.',
+      'The plan needs auto scaling in both directions, so the change resumes it. First find out why someone turned it off.',
     ),
     ...about(
       input,
@@ -151,18 +152,18 @@ function riskWarnings(
     ...when(
       slowShare > throttleBudget,
       action === 'keep'
-        ? `Today's settings would refuse ${percent(slowShare)} if AWS were slow. Settings that would not cost ${usd(plan?.monthlyUsd ?? 0)} a month, and on-demand ${usd(decision.costs.onDemand.usd)}.`
-        : `The settings that the change leaves alone would refuse ${percent(slowShare)} if AWS were slow.`,
+        ? `Today's settings would refuse ${percent(slowShare)} if AWS were slow to scale. Safer settings would cost ${usd(plan?.monthlyUsd ?? 0)} a month, and on-demand ${usd(decision.costs.onDemand.usd)}.`
+        : `The settings that the change leaves alone would refuse ${percent(slowShare)} if AWS were slow to scale.`,
     ),
     ...when(
       survive && (margins?.survivesMultiple ?? survive) < survive,
-      `No settings within the maximum survive ${count(survive ?? 1, 1)} times the traffic, as you ask.`,
+      `No settings within the maximum survive ${count(survive ?? 1, 1)} times the traffic, which you asked for.`,
     ),
     ...about(
       input,
       verdict === 'on-demand' ? lines.filter((line) => (survive ?? 0) * peakOf(line.demand.rates) > instant(line)) : [],
       (names) =>
-        `On-demand takes twice its previous peak at once. To survive ${count(survive ?? 1, 1)} times the ${names}, raise their warm throughput.`,
+        `On-demand serves only twice its previous peak at once. To survive ${count(survive ?? 1, 1)} times the ${names}, raise their warm throughput.`,
     ),
   ];
 }
@@ -179,7 +180,7 @@ export const hazardWarnings = (
 ];
 
 export const freeTierWarning = (freeUsd: number, savingUsd: number): string =>
-  `The free tier pays for 25 read and 25 write units of provisioned capacity in each account and Region, and for nothing on-demand. If this table is what uses it, ${
+  `The free tier pays for 25 read and 25 write units of provisioned capacity in each account and Region, and for nothing on-demand. If this table is the one that uses it, ${
     freeUsd > savingUsd
       ? `the change costs ${usd(freeUsd - savingUsd)} a month more`
       : `the saving is only ${usd(savingUsd - freeUsd)}`

@@ -15,7 +15,7 @@ function timetableText({ min, schedules: [up, down] = [] }: CapacitySettings): s
 }
 
 const PROVED_TEXT =
-  'It held on days that it was not fitted to, but a job that moves, or follows summer time, would throttle.';
+  'The schedule also held on the later days that it was tested on, but a job that moves, or follows summer time, would throttle.';
 
 export const timetableWarnings = (table: { name: string }, lines: readonly PlannedLine[]): string[] =>
   lines
@@ -26,7 +26,7 @@ export function alternativeOf(table: { name: string }, offer: Offer): Alternativ
   const { kind, savingUsd: savingMonthlyUsd } = offer;
   if (offer.kind === 'reserved-capacity') {
     const what = offer.reserved.map(({ operation, units }) => `${count(units)} ${operation}`).join(' and ');
-    const text = `Reserve ${what} units for a year. The advised capacity never goes below them, but they are paid for whether or not the table stays.`;
+    const text = `Reserve ${what} units for a year. The advised capacity never goes below them, but you pay for the whole year even if the table is deleted.`;
     return { kind, savingMonthlyUsd, text };
   }
   if (offer.kind === 'table-class') {

@@ -28,7 +28,7 @@ export function gapText(input: AdviceInput, gap: Gap): string {
     case 'no-replica-metrics':
       return `It is a global table, and the metrics of its replicas in ${gap.regions.join(', ')} are missing.`;
     case 'short':
-      return `Its history is ${duration(gap.readyMs - input.span.untilMs)} short of the 7 days needed, which it will have at ${shortTime(gap.readyMs)}.`;
+      return `Advice needs 7 days of history, and it is ${duration(gap.readyMs - input.span.untilMs)} short. Ask again at ${shortTime(gap.readyMs)}.`;
     case 'coarse':
       return 'Points more than an hour long hide the peaks that throttle. Export with a period of 60 or 300 seconds.';
     case 'unsized':
@@ -62,8 +62,7 @@ function doubtText(input: AdviceInput, doubt: Doubt): string {
 export const doubtTexts = (input: AdviceInput, doubts: readonly Doubt[]): string[] =>
   doubts.filter((doubt) => doubts.find(({ is }) => is === doubt.is) === doubt).map((doubt) => doubtText(input, doubt));
 
-export const DOUBTED_REASON =
-  'Its numbers cannot be what they are taken for, so no saving is announced and no commands are given.';
+export const DOUBTED_REASON = 'These metrics look wrong, so no saving is shown and no commands are given.';
 
 function faultText({ lines, verdict }: Decision): string {
   const [{ fault, limits }] = ['throttling', 'refuses', 'surge', 'target'].flatMap((kind) =>
@@ -72,39 +71,39 @@ function faultText({ lines, verdict }: Decision): string {
   const lead = {
     throttling: 'It is throttling now for lack of capacity',
     refuses: "Today's settings would refuse too much of this traffic",
-    surge: `Today's settings would not survive ${count(limits.survive ?? 1, 1)} times the traffic, as you ask`,
+    surge: `Today's settings would not survive ${count(limits.survive ?? 1, 1)} times the traffic, which you asked for`,
     target: `Today's target is above the ${limits.highestTarget}% that you allow`,
   }[fault ?? 'refuses'];
-  return `${lead}, and ${verdict === 'on-demand' ? 'on-demand is' : 'these are'} the cheapest way to mend that.`;
+  return `${lead}, and ${verdict === 'on-demand' ? 'on-demand is' : 'these settings are'} the cheapest way to fix that.`;
 }
 
 function groundText(decision: Decision, { minSaving, minSavingUsd }: Margin): string {
   const { ground, verdict, costs, lines } = decision;
-  const margin = `the margin of ${percent(minSaving)} and ${usd(minSavingUsd)} a month`;
+  const margin = `the ${percent(minSaving)} and ${usd(minSavingUsd)} a month that make a change worthwhile`;
   const isFixed = lines.some(({ plan }) => plan.settings.targetPercent === null);
   switch (ground) {
     case 'steady':
-      return `${isFixed ? 'Fixed' : 'Provisioned'} capacity serves this traffic for less, even when AWS is slow.`;
+      return `${isFixed ? 'Fixed' : 'Provisioned'} capacity serves this traffic for less, even if AWS is slow to scale.`;
     case 'spiky':
-      return 'On-demand costs less than any provisioned capacity, fixed or scaled, that serves the peaks when AWS is slow.';
+      return 'On-demand costs less than the provisioned capacity, fixed or auto scaled, that these peaks would need.';
     case 'within-margin':
       return verdict === 'on-demand'
         ? `Provisioned capacity would save less than ${margin}.`
         : `No change would save ${margin}.`;
     case 'not-last-week':
       return costs.current
-        ? 'The traffic has changed: what is cheapest over the whole history is not on the last 7 days.'
-        : 'Provisioned capacity would have saved over the whole history, but not on the last 7 days.';
+        ? 'The traffic has changed: a change would have saved money over the whole history, but not on the last 7 days.'
+        : 'Provisioned capacity would have saved money over the whole history, but not on the last 7 days.';
     case 'fault':
       return faultText(decision);
     case 'event': {
       const { event, savingUsd, ...then } = decision.held as NonNullable<Decision['held']>;
-      return `No change is advised before ${event.name} ends at ${shortTime(event.untilMs)}. On today's traffic the advice would then be: ${actionText(then)}; ${moneyText(savingUsd)}.`;
+      return `No change is advised before ${event.name} ends at ${shortTime(event.untilMs)}. After that, at today's traffic, the advice would be to ${actionText(then)}, which ${moneyText(savingUsd)}.`;
     }
     case 'unknown-schedule':
       return 'Its scheduled actions are not known in full, so no saving is advised. Give them with --scaling.';
     case 'less-capacity':
-      return 'Less capacity serves the same traffic, even when AWS is slow.';
+      return 'Less capacity serves the same traffic, even if AWS is slow to scale.';
     case 'beyond-limit':
       return '';
   }
@@ -128,11 +127,11 @@ function temptationText({ nextUsd, ground, lines }: Decision, options: readonly 
   if (!cheaper || !['steady', 'spiky', 'fault', 'less-capacity'].includes(ground)) return '';
   const why =
     cheaper.stressedRefusedShare > budget || cheaper.slowRefusedShare
-      ? `would refuse ${percent(cheaper.stressedRefusedShare)} if AWS were slow and the rises taller`
+      ? `would refuse ${percent(cheaper.stressedRefusedShare)} under stress`
       : lines.some(({ isHeld }) => isHeld)
-        ? 'is less than the capacity that has just throttled'
+        ? 'has less capacity than the settings that have just throttled'
         : 'does not meet the limits that you set';
-  return `The row "${cheaper.name}" costs less, but ${why}.`;
+  return `The option "${cheaper.name}" costs less, but ${why}.`;
 }
 
 export const reasonText = (
@@ -151,4 +150,4 @@ export const oneOffText = (input: AdviceInput, oneOff: OneOff, without: NonNulla
   'If it will not return, list it under events in tablewise.yml, which leaves its days out.';
 
 export const wrongRegionText = ({ region, info }: AdviceInput): string =>
-  `It is priced in ${region} but described in ${info?.region}, so no commands are given.`;
+  `It is priced for ${region}, but its description says that it is in ${info?.region}, so no commands are given.`;

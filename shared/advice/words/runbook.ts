@@ -9,7 +9,7 @@ const PREPARATIONS: Record<EventPlan['preparation'], string> = {
   none: 'no preparation',
   'scheduled-minimum': 'scheduled capacity',
   'pre-warm': 'higher on-demand limits',
-  'on-demand-spell': 'a spell on on-demand',
+  'on-demand-spell': 'a temporary switch to on-demand',
 };
 
 export function eventText({ name, multiple, from, until, rampSeconds }: EventPlan): string {
@@ -22,12 +22,14 @@ export const readinessText = (table: string, plan: EventPlan): string =>
 
 export function outcomeText({ refusedShare, extraUsd, preparation, hotKeys, areKeysKnown }: EventPlan): string[] {
   if (refusedShare === null) return [];
-  const keys = hotKeys.length > 0 ? ', not counting what hot keys lose' : '';
+  const keys = hotKeys.length > 0 ? ', apart from what the hot keys lose' : '';
   return [
-    `With ${PREPARATIONS[preparation]}, ${percent(refusedShare)} is refused in simulation when AWS is slow${keys}. The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
+    `With ${PREPARATIONS[preparation]}, ${percent(refusedShare)} is refused in simulation with AWS slow to scale${keys}. The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
     ...(areKeysKnown
       ? []
-      : ['Its keys are unknown, and a hot key throttles whatever the capacity. Add a recording with --recording.']),
+      : [
+          'Hot keys were not checked, and one would throttle whatever the capacity. To check, add --recording with a file from "tablewise record".',
+        ]),
   ];
 }
 
@@ -49,7 +51,7 @@ export const worstEventFirst = <T extends Planned>(all: readonly T[]): (T & { ev
 export function eventHeadline(all: readonly Planned[]): string {
   const plans = worstEventFirst(all).map(({ event }) => event);
   const unready = plans.filter(({ isReady }) => !isReady).length;
-  return `Events: ${count(unready)} of ${plural(plans.length, 'table')} not ready. Prepared, they add an estimated ${usd(sum(plans.map(({ extraUsd }) => extraUsd ?? 0)))} to the bill.`;
+  return `Events: ${count(unready)} of ${plural(plans.length, 'table')} not ready. With their preparation, the events add an estimated ${usd(sum(plans.map(({ extraUsd }) => extraUsd ?? 0)))} to the bill.`;
 }
 
 export const eventGrid = (all: readonly Planned[]): { headings: string[]; rows: string[][] } => ({
