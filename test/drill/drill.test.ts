@@ -62,7 +62,7 @@ test('it times the alert, sees the incident closed, and leaves no table, as the 
   // The first write was throttled 69 seconds in, and the drill looks every 10 seconds.
   expect([alertDelayMs, tables]).toEqual([180_000, ['orders']]);
   expect(lines.map((line) => line.slice(0, 2))).toEqual(Array(7).fill('ok'));
-  expect(readFileSync('docs/on-call.md', 'utf8')).toContain(lines.join('\n'));
+  expect(readFileSync('docs/paging.md', 'utf8')).toContain(lines.join('\n'));
 });
 
 test('assumptions that do not hold are said not to', async () => {

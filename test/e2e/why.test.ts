@@ -16,8 +16,6 @@ import {
 } from '../why/scenes.ts';
 
 const { path, write } = scratch();
-const timeless = (text) => text.replace(/\d{4}-\d\d-\d\dT[\d:]+Z( \(\d+ minutes ago\))?/g, 'TIME').trim();
-const MANUAL = timeless(readFileSync('docs/on-call.md', 'utf8'));
 
 const scene = (name, play) =>
   test.concurrent(name, async () => {
@@ -35,14 +33,13 @@ function hotTable(aws, options) {
   hotKeyShard(aws);
 }
 
-scene('too little capacity: the raise and its way back, as the manual shows them', async ({ aws, why }) => {
+scene('too little capacity: the raise and its way back', async ({ aws, why }) => {
   addOrders(aws, { capacity: [100, 100] });
   throttling(aws);
   const { status, stdout } = await why('--fail-on', 'critical');
   expect(stdout).toMatch(
     /^CRITICAL orders is throttling since .*Do now.*Units=215.*Way back.*WriteCapacityUnits=100 /s,
   );
-  expect(MANUAL).toContain(timeless(stdout));
   expect([status, aws.called('GetRecords')]).toEqual([1, 0]);
 });
 
@@ -105,7 +102,6 @@ scene('a hot write key: the cause is printed before the stream answers', async (
   const { stdout } = await aws.cli(['why', 'orders', '--html', path('why.html')], { onStart });
   expect(stdout).toMatch(/Cause: .*hot partition.*Key: pk='sku#flash-sale', at up to 950 .*the stream/s);
   expect(stdout).toContain('950 served, and 50 refused');
-  expect(MANUAL).toContain(timeless(stdout));
   expect(readFileSync(path('why.html'), 'utf8')).toContain('sku#flash-sale');
 });
 

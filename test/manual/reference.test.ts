@@ -1,27 +1,18 @@
-// The manual's examples are run, and its lists are held against the code.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+// The manual's commands, configurations, lists and links are held against the code.
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'yaml';
-import { createProgram } from '../cli/program.ts';
-import { DEFAULT_THRESHOLDS, parseConfig } from '../shared/config/schema.ts';
-import { alertNotice } from '../shared/destinations/notices/alert.ts';
-import { snsMessage } from '../shared/destinations/sns/render.ts';
-import { FINDING_STAGES } from '../shared/model/finding.ts';
-import { replayOf, series, traffic, weighing } from './support/builders.ts';
-import { cli, cliJson, run, scratch } from './support/cli.ts';
+import { createProgram } from '../../cli/program.ts';
+import { DEFAULT_THRESHOLDS, parseConfig } from '../../shared/config/schema.ts';
+import { alertNotice } from '../../shared/destinations/notices/alert.ts';
+import { snsMessage } from '../../shared/destinations/sns/render.ts';
+import { FINDING_STAGES } from '../../shared/model/finding.ts';
+import { replayOf, series, traffic, weighing } from '../support/builders.ts';
+import { cliJson, run, scratch } from '../support/cli.ts';
+import { blocksOf, PAGES, read } from './pages.ts';
 
 const { write } = scratch();
-const PAGES = [
-  'README.md',
-  ...readdirSync('docs')
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
-const read = (path) => readFileSync(path, 'utf8');
-const blocks = (language, pages = PAGES) =>
-  pages.flatMap((page) =>
-    [...read(page).matchAll(/^```(\w*)\n(.*?)^```/gms)].filter(([, tag]) => tag === language).map(([, , body]) => body),
-  );
+const blocks = (language, pages) => blocksOf(language, pages).map(({ body }) => body);
 const manifest = JSON.parse(read('package.json'));
 
 test.each(blocks('sh').flatMap((body) => body.match(/^tablewise [^#\n]+/gm) ?? []))('%s is accepted', async (line) => {
@@ -32,14 +23,6 @@ test.each(blocks('sh').flatMap((body) => body.match(/^tablewise [^#\n]+/gm) ?? [
   await program.parseAsync(words, { from: 'user' });
   expect(reached).toEqual([words[0]]);
 });
-
-test.each(blocks('console').flatMap((body) => body.split(/^\$ tablewise /m).slice(1)))(
-  'the transcript %# is what the command prints',
-  async (transcript) => {
-    const [line, ...output] = transcript.split('\n');
-    expect((await cli(line.split(' '))).stdout).toBe(output.join('\n'));
-  },
-);
 
 test('every configuration example is valid, and the defaults are the defaults', () => {
   const [defaults, ...others] = [...blocks('yaml'), read('examples/tablewise.yml')].map((body) =>
@@ -86,9 +69,14 @@ test('every finding has its section, and every script and file that is named exi
 
 test.each(PAGES)('the links of %s lead somewhere', (page) => {
   const anchors = (path) =>
-    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replaceAll(' ', '-'));
-  const broken = [...read(page).matchAll(/\]\(([^):#]+)(?:#([\w-]+))?\)/g)].filter(([, file, anchor]) => {
-    const path = join(dirname(page), file);
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...read(page).matchAll(/\]\(([^):#]*)(?:#([\w-]+))?\)/g)].filter(([, file, anchor]) => {
+    const path = file ? join(dirname(page), file) : page;
     return !existsSync(path) || (anchor && !anchors(path).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
