@@ -2,7 +2,6 @@
 import { type Command, Option } from 'commander';
 import { isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
 import { adviseTable } from '../shared/advice/advise.ts';
-import type { LineChart } from '../shared/advice/chart-data.ts';
 import { accountQuotaOf } from '../shared/advice/event/event.ts';
 import { withAccountQuota } from '../shared/advice/event/fleet.ts';
 import { type Origin, unreadNote } from '../shared/advice/fleet/member.ts';
@@ -32,6 +31,7 @@ import {
   sectionLines,
   writeCsv,
 } from './fleet/report.ts';
+import { measuredThrottles, type TableView } from './html/advice-view.ts';
 import { writeReport } from './html/page.ts';
 import {
   applyFailOn,
@@ -64,8 +64,7 @@ export interface AdviceFlags extends CommonFlags, EventFlags, PayerFlags {
   working?: boolean;
 }
 
-export interface Advised extends Member {
-  charts: LineChart[];
+export interface Advised extends Member, Omit<TableView, 'advice'> {
   /** The configuration under which it was advised. */
   config: Config;
 }
@@ -159,7 +158,7 @@ export async function adviserFor(
         ? ['Its tags are unknown, so the overrides that match tags were not applied.']
         : [];
     const member = memberOf({ ...advice, warnings: [...unmatched, ...untagged, ...advice.warnings] }, input, origin);
-    return { ...member, charts, config: effective };
+    return { ...member, charts, throttles: measuredThrottles(advice, input.metrics), config: effective };
   };
 }
 
@@ -196,7 +195,7 @@ export function reportAdvice(
   if (flags.json)
     printJson({ tables, notes: [...fleet.json.unread.map(unreadNote), ...notes], ...fleet.json, ...extra });
   else print([...missingLines(missing), ...adviceText(fleet.shown, notes, flags, sections.flatMap(sectionLines))]);
-  const shown = advised.map(({ charts }, i) => ({ advice: fleet.shown[i], charts }));
+  const shown = advised.map(({ charts, throttles }, i) => ({ advice: fleet.shown[i], charts, throttles }));
   if (flags.html) writeReport(flags.html, { advice: { tables: shown, notes, missing, sections } });
   if (flags.csv) writeCsv(flags.csv, fleet);
   const unknown = fleet.shown.find((one) => isDoubted(one) || (one.verdict === 'undecided' && !one.readyAt));

@@ -10,7 +10,7 @@ import { parseConfig } from '../../shared/config/schema.ts';
 import { DEMO_TABLE, demoMetricsCsv, flashSaleLines, type Offer, SALE, WEEKLY_OFFER } from '../demo/flash-sale.ts';
 import { SYNTHETIC, storyLines } from '../demo/story.ts';
 import { writeReport } from '../html/page.ts';
-import { replayView } from '../html/views.ts';
+import { replayView } from '../html/replay-view.ts';
 import { withExample } from '../options.ts';
 import { withFile } from '../read/files.ts';
 import { print } from '../terminal/output.ts';
@@ -19,6 +19,13 @@ import { adviseFiles } from './advise.ts';
 import { replayFiles } from './replay.ts';
 
 const SEED = 1;
+
+const BEFORE_THE_SALE = {
+  title: 'Before the sale: it could have been foreseen',
+  text: 'The advice below comes from two days before the sale, from two weeks of metrics and a recording of the small weekly offer. It knows nothing of the trouble above.',
+  when: 'before the sale',
+};
+
 const EVENT = { event: 8, eventAt: SALE.startMs, eventFor: HOUR_MS };
 
 function recordingOf(offer: Offer): Promise<Buffer> {
@@ -66,7 +73,11 @@ async function run({ out }: { out: string }): Promise<void> {
   writeReport(report, {
     banner: `${SYNTHETIC} The capacity advice is from two days before the sale.`,
     replay: replayView(result),
-    advice: { tables: advised.map(({ advice, charts }) => ({ advice, charts })), notes: [] },
+    advice: {
+      preface: BEFORE_THE_SALE,
+      tables: advised.map(({ advice, charts, throttles }) => ({ advice, charts, throttles })),
+      notes: [],
+    },
   });
 }
 

@@ -6,7 +6,7 @@ import { type ReplayMetrics, type ReplayResult, replay } from '../../shared/repl
 import { replayJson } from '../../shared/replay/views.ts';
 import { toldApart } from '../fleet/replay.ts';
 import { writeReport } from '../html/page.ts';
-import { replayView } from '../html/views.ts';
+import { replayView } from '../html/replay-view.ts';
 import {
   applyFailOn,
   type CommonFlags,

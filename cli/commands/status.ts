@@ -9,6 +9,7 @@ import type { PlaceFlags } from '../fleet/options.ts';
 import { isFleet, openPlaces, type Places } from '../fleet/places.ts';
 import { fleetStatusJson, readFleetStatus } from '../fleet/status.ts';
 import { fleetPostmortem, fleetStatusText } from '../fleet/status-text.ts';
+import type { Place } from '../html/heading.ts';
 import { writeReport } from '../html/page.ts';
 import type { StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
@@ -28,6 +29,9 @@ const detailOf = (pattern: string | undefined, flags: StatusFlags): StatusDetail
   showsAll: !!flags.all,
 });
 
+/** A place also holds its clients, which must stay out of a report. */
+const whereabouts = ({ account, accountName, region }: Place): Place => ({ account, accountName, region });
+
 async function showOne({ places: [one] }: Places, config: Config, pattern: string | undefined, flags: StatusFlags) {
   const status = withProfile(
     await readStatus((await requireStack(one, flags.stage)).state, config, pattern),
@@ -37,7 +41,8 @@ async function showOne({ places: [one] }: Places, config: Config, pattern: strin
   const place = `${stackName(flags.stage)} in ${one.region}${one.profile ? ` (profile ${one.profile})` : ''}`;
   if (flags.json) printJson(statusJson(status));
   else print(statusText(status, place, detailOf(pattern, flags)));
-  if (flags.html) writeReport(flags.html, { banner: place, incidents: postmortemView(status) });
+  if (flags.html)
+    writeReport(flags.html, { banner: place, places: [whereabouts(one)], incidents: postmortemView(status) });
 }
 
 async function showFleet(places: Places, config: Config, pattern: string | undefined, flags: StatusFlags) {
@@ -49,7 +54,8 @@ async function showFleet(places: Places, config: Config, pattern: string | undef
   if (flags.json) printJson(fleetStatusJson(fleet));
   else print(fleetStatusText(fleet, detailOf(pattern, flags)));
   const banner = `${stackName(flags.stage)}, ${plural(fleet.stacks.length, 'stack')}`;
-  if (flags.html) writeReport(flags.html, { banner, incidents: fleetPostmortem(fleet) });
+  const read = fleet.stacks.map(({ place }) => whereabouts(place));
+  if (flags.html) writeReport(flags.html, { banner, places: read, incidents: fleetPostmortem(fleet) });
 }
 
 export async function run(pattern: string | undefined, flags: StatusFlags): Promise<void> {

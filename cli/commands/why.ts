@@ -88,8 +88,7 @@ export async function run(table: string, flags: WhyFlags): Promise<void> {
     failures: new Map(),
   };
   const report = await (flags.follow ? answerUntilQuit : answerOnce)(inquiry, flags);
-  if (flags.html)
-    writeReport(flags.html, { banner: `${name} in ${inquiry.session.region}`, incidents: whyView(report) });
+  if (flags.html) writeReport(flags.html, { places: [report.clues.table], incidents: whyView(report) });
   if (report.answer.state === 'unknown') process.exitCode = EXIT.unusable;
   applyFailOn(flags.failOn, report.answer.findings, gapsOf(report).at(0));
 }

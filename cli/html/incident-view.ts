@@ -1,17 +1,25 @@
 // An incident's story as the report's script draws it. It is plain JSON.
 import { peakOf } from '../../shared/base/lists.ts';
 import { count, duration } from '../../shared/base/text.ts';
-import { floorTo, MINUTE_MS, shortTime } from '../../shared/base/time.ts';
+import { floorTo, MINUTE_MS, type Span } from '../../shared/base/time.ts';
 import { type FindingJson, findingJson, type Severity } from '../../shared/model/finding.ts';
 import type { Incident } from '../../shared/monitor/incident.ts';
-import type { Story } from '../../shared/monitor/story.ts';
+import { type Story, totalsOf } from '../../shared/monitor/story.ts';
 import { eventText, incidentTotals } from '../status/incident-text.ts';
+import type { Headline, Place } from './heading.ts';
+import { spanText, timeText } from './times.ts';
 
 /** Null is a minute for which no figure is known, which is not the same as zero. */
 export type MinutePoint = [minuteMs: number, throttles: number | null, hottestUnitsPerSecond: number | null];
 
 export interface IncidentView {
   title: string;
+  severity: Severity;
+  isOpen: boolean;
+  place: Place;
+  span: Span;
+  /** Null when they were not measured. `isPartial` when some minutes are missing from them. */
+  throttles: { total: number; isPartial: boolean } | null;
   facts: [name: string, value: string][];
   minutes: MinutePoint[];
   timeline: [at: string, event: string][];
@@ -20,7 +28,7 @@ export interface IncidentView {
 }
 
 export interface IncidentsView {
-  headline: { tone: Severity | 'good'; text: string };
+  headline: Headline;
   incidents: IncidentView[];
   notes: string[];
 }
@@ -44,15 +52,15 @@ function factsOf(incident: Incident): IncidentView['facts'] {
   // Of a long incident only the latest minutes are kept, and the peak may have been before them.
   const floor = story.earlier.minutes > 0 ? 'at least ' : '';
   const facts: [string, string | false | undefined][] = [
-    ['Trouble', `${shortTime(story.beganMs)} to ${shortTime(lastBadMs)}, ${duration(lastBadMs - story.beganMs)}`],
+    ['Trouble', `${spanText({ fromMs: story.beganMs, untilMs: lastBadMs })} (${duration(lastBadMs - story.beganMs)})`],
     ['Throttles', incidentTotals(incident)[0] ?? 'Not measured.'],
     ['Worst minute', throttles > 0 && `${floor}${count(throttles)} throttles`],
     ['Hottest key', units > 0 && `${floor}${count(units)} write units in its busiest second`],
     [
       'First alert',
-      firstAlert && `${shortTime(firstAlert.atMs)}, ${duration(firstAlert.atMs - story.beganMs)} after it began`,
+      firstAlert && `${timeText(firstAlert.atMs)}, ${duration(firstAlert.atMs - story.beganMs)} after it began`,
     ],
-    ['Outcome', closed ? `${closed.reason} ${shortTime(closed.atMs)}` : 'still open'],
+    ['Outcome', closed ? `${closed.reason} ${timeText(closed.atMs)}` : 'still open'],
     ['Incident', id],
   ];
   return facts.flatMap(([name, value]) => (value ? [[name, value]] : []));
@@ -60,13 +68,18 @@ function factsOf(incident: Incident): IncidentView['facts'] {
 
 export function incidentView(incident: Incident): IncidentView {
   const { table, story, evidence, closed, lastBadMs } = incident;
-  const [worst] = evidence;
+  const [[worst], totals] = [evidence, totalsOf(story)];
   const endMs = Math.max(lastBadMs, story.countedUntilMs ?? 0, (story.minutes.at(-1)?.[0] ?? 0) + MINUTE_MS);
   return {
-    title: `${table.name}, ${shortTime(story.beganMs)}: ${worst.title} (${worst.severity})`,
+    title: `${table.name}: ${worst.title}`,
+    severity: worst.severity,
+    isOpen: !closed,
+    place: { account: table.account, region: table.region },
+    span: { fromMs: story.beganMs, untilMs: lastBadMs },
+    throttles: totals && { total: totals.throttles, isPartial: story.isPartial },
     facts: factsOf(incident),
     minutes: everyMinute(story, floorTo(endMs, MINUTE_MS)),
-    timeline: story.timeline.map((entry) => [shortTime(entry.atMs), eventText(entry)]),
+    timeline: story.timeline.map((entry) => [timeText(entry.atMs), eventText(entry)]),
     findings: evidence.map((finding) => findingJson(closed ? { ...finding, doNow: [] } : finding)),
     notes:
       story.earlier.minutes > 0

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { warn } from '../terminal/output.ts';
 import { writeWhole } from '../write-file.ts';
-import type { ReportData } from './views.ts';
+import type { Report, ReportData } from './views.ts';
 
 /** The build puts the script, its licence notices and the style sheet beside the bundle. */
 const asset = (name: string): string => readFileSync(new URL(name, import.meta.url), 'utf8');
@@ -11,8 +11,9 @@ const asset = (name: string): string => readFileSync(new URL(name, import.meta.u
 export function writeReport(path: string, data: ReportData): void {
   const script = asset('report.js');
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
+  const report: Report = { ...data, writtenAtMs: Date.now() };
   // With every < escaped, no key can end the element that holds it.
-  const json = JSON.stringify(data).replaceAll('<', '\\u003c');
+  const json = JSON.stringify(report).replaceAll('<', '\\u003c');
   const notices = asset('report-notices.txt').replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const page = `<!doctype html>
 <html lang="en">
@@ -23,7 +24,7 @@ export function writeReport(path: string, data: ReportData): void {
 <title>tablewise report</title>
 <style>${asset('report.css')}</style>
 <main><noscript>This report needs JavaScript to draw itself.</noscript></main>
-<footer style="max-width: 1120px; margin: 0 auto; padding: 0 20px 24px"><details><summary class="dim">Third-party licences</summary><pre>${notices}</pre></details></footer>
+<footer><details><summary class="dim">Third-party licences</summary><pre>${notices}</pre></details></footer>
 <script type="application/json" id="data">${json}</script>
 <script>${script}</script>
 </html>

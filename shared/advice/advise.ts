@@ -164,7 +164,7 @@ export function adviseTable(
     wantsCharts && doubts.length === 0 ? (decision?.lines.filter(({ demand }) => peakOf(demand.rates) > 0) ?? []) : [];
   return {
     advice,
-    charts: charted.map((line) => chartOf(line, advice.isPlanAdvised ?? false)),
+    charts: charted.map(chartOf),
     snapshot: isUnderWay ? null : snapshotOf(advice, studied, decision),
   };
 }

@@ -1,51 +1,64 @@
-import { meanOf, peakOf } from '../base/lists.ts';
+import { peakOf } from '../base/lists.ts';
 import { MINUTE_MS } from '../base/time.ts';
-import { traceOf } from '../capacity/simulate.ts';
-import type { Operation } from '../formulas/units.ts';
+import { type Trace, traceOf } from '../capacity/simulate.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
+import type { LineName } from './advice.ts';
+import type { Option } from './options.ts';
 import type { PlannedLine } from './plan.ts';
 
-const MAX_POINTS = 336;
+const MAX_STEPS = 360;
+const STEP_MINUTES = [30, 60, 120, 180, 360, 720];
 
-/** Demand against simulated capacity, thinned for drawing. Demand and refusals keep each step's worst minute. */
-export interface LineChart {
-  index: string | null;
-  operation: Operation;
-  region: string;
+/** One way to run the line. */
+export interface Run {
+  option: Option['name'];
+  isMeasured: boolean;
+  /** In the minute that `demand` is from, so that the two can be compared. */
+  capacity: number[];
+  /** In the minute of the step that refused most. */
+  refused: number[];
+}
+
+/** Demand against capacity in units a second, thinned for drawing. Each step stands for its busiest minute. */
+export interface LineChart extends LineName {
   fromMs: number;
   stepMs: number;
   demand: number[];
-  runs: { name: string; capacity: number[]; refused: number[] }[];
+  /** The plan, and what it is compared with. */
+  runs: Run[];
 }
 
-export function chartOf(line: PlannedLine, isPlanAdvised: boolean): LineChart {
-  const { rates, startMinute } = line.demand;
-  const step = Math.ceil(rates.length / MAX_POINTS);
-  const thin = (values: Float64Array, reduce: (values: Float64Array) => number): number[] =>
-    Array.from({ length: Math.ceil(values.length / step) }, (_, i) =>
-      Number(reduce(values.subarray(i * step, (i + 1) * step)).toPrecision(3)),
-    );
-  const run = (name: string, settings: CapacitySettings): LineChart['runs'][0] => {
-    const trace = traceOf(line.demand, settings, { world: line.worlds.usual });
-    return { name, capacity: thin(trace.capacity, meanOf), refused: thin(trace.refused, peakOf) };
-  };
-  const { index, operation, region, present, control, record, usage } = line;
-  const recorded = record && {
-    name: 'Now, as recorded',
-    capacity: thin(record.levels, meanOf),
-    refused: thin(usage?.refused ?? new Float64Array(rates.length), peakOf),
-  };
-  const isSimulated = present && control.kind !== 'external';
+export function chartOf(line: PlannedLine): LineChart {
+  const { index, operation, region, present, control, record, usage, demand } = line;
+  const { rates, startMinute } = demand;
+  const step = STEP_MINUTES.find((minutes) => rates.length <= minutes * MAX_STEPS) ?? 1440;
+  const stepsOf = (values: Float64Array): Float64Array[] =>
+    Array.from({ length: Math.ceil(values.length / step) }, (_, i) => values.subarray(i * step, (i + 1) * step));
+  // Whole units are kept, so that the chart's highest point is the figure that the text gives.
+  const rounded = (value: number): number => Number(value < 1 ? value.toPrecision(2) : value.toFixed(2));
+  const busiestMinutes = stepsOf(rates).map((minutes, i) => i * step + minutes.indexOf(peakOf(minutes)));
+  const whenBusiest = (values: Float64Array): number[] => busiestMinutes.map((minute) => rounded(values[minute]));
+  const run = (option: Run['option'], isMeasured: boolean, { capacity, refused }: Trace): Run => ({
+    option,
+    isMeasured,
+    capacity: whenBusiest(capacity),
+    refused: stepsOf(refused).map((minutes) => rounded(peakOf(minutes))),
+  });
+  const simulated = (option: Run['option'], settings: CapacitySettings): Run =>
+    run(option, false, traceOf(demand, settings, { world: line.worlds.usual }));
   const baseline =
-    (present && recorded) ||
-    (isSimulated ? run('Now', present.settings) : run('Auto scaling at 70%', line.usual.settings));
+    present && record
+      ? run('current', true, { capacity: record.levels, refused: usage?.refused ?? new Float64Array(rates.length) })
+      : present && control.kind !== 'external'
+        ? simulated('current', present.settings)
+        : simulated('auto scaling at 70%', line.usual.settings);
   return {
     index,
     operation,
     region,
     fromMs: startMinute * MINUTE_MS,
     stepMs: step * MINUTE_MS,
-    demand: thin(rates, peakOf),
-    runs: [run(isPlanAdvised ? 'Plan' : 'Best provisioned', line.plan.settings), baseline],
+    demand: whenBusiest(rates),
+    runs: [simulated('plan', line.plan.settings), baseline],
   };
 }

@@ -1,18 +1,34 @@
 // Every string becomes a text node, so nothing in a key or a name is ever read as markup.
-
+import type { Grid } from '../../../shared/advice/wording.ts';
 import { printable } from '../../../shared/base/text.ts';
-import type { FindingJson } from '../../../shared/model/finding.ts';
 
 export type Child = Node | string;
+
+// A browser would break a date, a Region or a flag at its hyphens.
+const UNBROKEN = /(\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?|\b[a-z]{2}-[a-z]{4,9}-\d\b|(?<= )--[a-z]{1,20})/;
+
+const unbroken = (textContent: string): HTMLElement =>
+  Object.assign(document.createElement('span'), { className: 'unbroken', textContent });
+
+const textParts = (text: string): Child[] =>
+  text
+    .split('\n')
+    .map(printable)
+    .join('\n')
+    .split(UNBROKEN)
+    .map((part, i) => (i % 2 ? unbroken(part) : part));
 
 /** `spec` is a tag with optional classes, such as `p.dim`. */
 export function element(spec: string, ...children: Child[]): HTMLElement {
   const [tag, ...classes] = spec.split('.');
   const node = document.createElement(tag);
   node.classList.add(...classes);
-  node.append(
-    ...children.map((child) => (typeof child === 'string' ? child.split('\n').map(printable).join('\n') : child)),
-  );
+  node.append(...children.flatMap((child) => (typeof child === 'string' ? textParts(child) : child)));
+  return node;
+}
+
+export function withAttributes<T extends Element>(node: T, attributes: Record<string, string | number>): T {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, `${value}`);
   return node;
 }
 
@@ -22,40 +38,32 @@ export function button(text: string, onClick: () => void): HTMLElement {
   return node;
 }
 
-export const list = (texts: readonly string[]): Child[] =>
-  texts.length > 0 ? [element('ul', ...texts.map((text) => element('li', text)))] : [];
+/** Text that a screen reader announces when it changes. */
+export const liveText = (spec: string): HTMLElement => withAttributes(element(spec), { role: 'status' });
 
-const row = (tag: 'td' | 'th', cells: Child[], isNumber: (column: number) => boolean): HTMLElement =>
-  element('tr', ...cells.map((cell, column) => element(isNumber(column) ? `${tag}.number` : tag, cell)));
+export const when = <T>(isSo: unknown, ...items: T[]): T[] => (isSo ? items : []);
 
-/** A heading that starts with `>` marks a column of numbers. */
-export function table(headings: string[], rows: Child[][]): HTMLElement {
-  const isNumber = (column: number): boolean => headings[column].startsWith('>');
-  const head = element(
-    'thead',
-    row(
-      'th',
-      headings.map((text) => text.replace(/^>/, '')),
-      isNumber,
-    ),
-  );
-  return element(
-    'div.scroll',
-    element('table', head, element('tbody', ...rows.map((cells) => row('td', cells, isNumber)))),
-  );
+export const list = (items: readonly Child[]): Child[] =>
+  when(items.length > 0, element('ul', ...items.map((item) => element('li', item))));
+
+export const labelled = (label: string, text: string): HTMLElement => element('p', element('b', `${label}: `), text);
+
+/** A heading that starts with `>` marks a column of numbers. `name` says what the table is to those who cannot see it. */
+export function table(name: string, headings: string[], rows: Child[][]): HTMLElement {
+  const row = (tag: 'td' | 'th', cells: Child[]): HTMLElement =>
+    element('tr', ...cells.map((cell, i) => element(headings[i].startsWith('>') ? `${tag}.number` : tag, cell)));
+  const titles = headings.map((text) => text.replace(/^>/, ''));
+  const body = element('tbody', ...rows.map((cells) => row('td', cells)));
+  // It scrolls on a narrow screen, which the keyboard can do only if it has the focus.
+  return withAttributes(element('div.scroll', element('table', element('thead', row('th', titles)), body)), {
+    tabindex: 0,
+    role: 'group',
+    'aria-label': name,
+  });
 }
 
-export const findingCard = ({ severity, table: name, title, evidence, doNow, redesign }: FindingJson): HTMLElement =>
-  element(
-    `section.finding.${severity}`,
-    element('h2', `${severity.toUpperCase()} ${name}: ${title}`),
-    ...evidence.map((text) => element('p', text)),
-    ...doNow.flatMap(({ text, command }) => [
-      element('p', element('b', 'Do now: '), text),
-      ...(command ? [element('pre', command)] : []),
-    ]),
-    ...redesign.map((text) => element('p', element('b', 'Later: '), text)),
-  );
+export const grid = (name: string, { headings, rows }: Grid): Child[] =>
+  when(rows.length > 0, table(name, headings, rows));
 
-export const notesCard = (notes: readonly string[]): Child[] =>
-  notes.length > 0 ? [element('section.dim', element('h2', 'Notes'), ...list(notes))] : [];
+export const notesCard = (title: string, notes: readonly string[]): Child[] =>
+  when(notes.length > 0, element('section.dim', element('h2', title), ...list(notes)));

@@ -7,10 +7,11 @@ import {
   readinessText,
   stepText,
 } from '../../../shared/advice/words/runbook.ts';
-import { type Child, element, list, table } from './dom.ts';
+import { tableLink } from './address.ts';
+import { commandBlock } from './commands.ts';
+import { type Child, element, labelled, list, table, when } from './dom.ts';
 
-const code = (commands: readonly string[]): Child[] =>
-  commands.length > 0 ? [element('pre', commands.join('\n'))] : [];
+const code = (commands: readonly string[]): Child[] => when(commands.length > 0, commandBlock(commands));
 
 export function eventCard({ name, event }: Advice): Child[] {
   if (!event) return [];
@@ -19,7 +20,7 @@ export function eventCard({ name, event }: Advice): Child[] {
       'li',
       element('p', stepText(step)),
       ...code(step.commands),
-      ...(step.check ? [element('p', element('b', 'Check: '), step.check.text), ...code(step.check.commands)] : []),
+      ...(step.check ? [labelled('Check', step.check.text), ...code(step.check.commands)] : []),
     ),
   );
   return [
@@ -38,8 +39,11 @@ export const followUpCard = ({ name, followUp }: Advice): Child[] =>
 
 export function fleetCards(all: readonly Advice[]): Child[] {
   const { headings, rows } = eventGrid(all);
+  const linked = rows.map(([name, ...rest]) => [tableLink(name, name), ...rest]);
   return [
-    ...(rows.length > 0 ? [element('section', element('h2', eventHeadline(all)), table(headings, rows))] : []),
+    ...(rows.length > 0
+      ? [element('section', element('h2', eventHeadline(all)), table('Events', headings, linked))]
+      : []),
     ...(all.some(({ followUp }) => followUp) ? [element('section', element('h2', followUpHeadline(all)))] : []),
   ];
 }

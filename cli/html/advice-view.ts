@@ -1,0 +1,52 @@
+// Advice as the report's script draws it. It is plain JSON.
+import type { Advice } from '../../shared/advice/advice.ts';
+import type { LineChart } from '../../shared/advice/chart-data.ts';
+import type { FleetAdvice } from '../../shared/advice/fleet/member.ts';
+import type { Section } from '../../shared/advice/fleet/words.ts';
+import { sum } from '../../shared/base/lists.ts';
+import { throttlesOf } from '../../shared/capacity/throttles.ts';
+import type { ThrottleCause } from '../../shared/model/finding.ts';
+import type { TableMetrics } from '../../shared/model/metrics.ts';
+
+/** What CloudWatch counted over the time of the evidence. */
+export interface MeasuredThrottles {
+  total: number;
+  /** No capacity would have served these, so no simulation shows them. */
+  onHotPartitions: number;
+  /** False when some metrics were not supplied, and so a total of zero shows nothing. */
+  isComplete: boolean;
+}
+
+export interface TableView {
+  advice: FleetAdvice;
+  charts: LineChart[];
+  throttles: MeasuredThrottles;
+}
+
+export interface AdviceView {
+  /** Introduces advice that follows another part of the report, and is about another time. */
+  preface?: { title: string; text: string; when: string };
+  tables: TableView[];
+  /** What could not be read. */
+  missing?: string[];
+  sections?: Section[];
+  notes: string[];
+}
+
+export function measuredThrottles({ working, evidence, region }: Advice, metrics: TableMetrics): MeasuredThrottles {
+  const span = { fromMs: Date.parse(evidence.from), untilMs: Date.parse(evidence.now) };
+  const lines = working
+    .filter((line) => line.region === region)
+    .map(({ index, operation }) => throttlesOf(metrics, index, operation, span));
+  const known = lines.filter((line) => line !== null);
+  const causedBy = (cause: ThrottleCause): number => sum(known.map(({ byCause }) => sum(byCause.get(cause) ?? [])));
+  const eventsOf = (some: typeof known): number => sum(some.map(({ events }) => sum(events)));
+  // A write that a GSI refuses is in the metrics of both the GSI and its table.
+  const indexWrites = known.filter(({ index, operation }) => index !== null && operation === 'write');
+  const countedTwice = Math.min(causedBy('index-backpressure'), eventsOf(indexWrites));
+  return {
+    total: Math.round(eventsOf(known) - countedTwice),
+    onHotPartitions: Math.round(causedBy('key-range')),
+    isComplete: known.length === lines.length,
+  };
+}

@@ -1,0 +1,74 @@
+// What needs attention, for one table or a fleet, and what could have been missed.
+import { sum } from '../../../shared/base/lists.ts';
+import { count, plural } from '../../../shared/base/text.ts';
+import type { Headline } from '../heading.ts';
+import { when } from './dom.ts';
+import { meaningOf } from './findings.ts';
+import { isJudged, needsAttention, type RankedTable } from './standing.ts';
+import type { Tile } from './summary.ts';
+
+export const tablesText = (some: readonly unknown[]): string => plural(some.length, 'table');
+
+/** Why there could be trouble that the report does not show. */
+function blindSpots(tables: readonly RankedTable[], missing: readonly string[]): string[] {
+  const unjudged = tables.filter((table) => !isJudged(table));
+  const unmeasured = tables.filter(({ throttles }) => !throttles.isComplete);
+  const subject = (some: readonly RankedTable[]): string => (tables.length > 1 ? tablesText(some) : 'the table');
+  return [
+    ...when(missing.length > 0, 'some accounts or tables could not be read'),
+    ...when(unjudged.length > 0, `${subject(unjudged)} could not be judged`),
+    ...when(unmeasured.length > 0, `throttle metrics are missing for ${subject(unmeasured)}`),
+  ];
+}
+
+export function adviceHeadline(tables: readonly RankedTable[], missing: readonly string[]): Headline {
+  const troubled = tables.filter(needsAttention);
+  const [blindSpot] = blindSpots(tables, missing);
+  if (troubled.length === 0) {
+    if (!blindSpot)
+      return {
+        tone: 'good',
+        text: `No problem was found in ${tables.length > 1 ? tablesText(tables) : tables[0].advice.name}.`,
+      };
+    if (!tables.some(isJudged))
+      return {
+        tone: 'warning',
+        text: `${tables.length > 1 ? 'The tables' : tables[0].advice.name} could not be judged.`,
+      };
+    const isPartial = missing.length > 0 || !tables.every(isJudged);
+    return { tone: isPartial ? 'warning' : 'info', text: `No problem was found, but ${blindSpot}.` };
+  }
+  const tone = troubled.some(({ standing }) => standing.tone === 'critical') ? 'critical' : 'warning';
+  const throttled = troubled.filter(({ standing }) => standing.label === 'Throttled');
+  const names =
+    throttled.length > 2 ? count(throttled.length) : throttled.map(({ advice }) => advice.name).join(' and ');
+  if (tables.length === 1)
+    return { tone, text: `${tables[0].advice.name} needs attention${names ? ': DynamoDB refused requests' : ''}.` };
+  const refused = throttled.length > 2 ? `${names} of them` : names;
+  const need = `${count(troubled.length)} of ${tablesText(tables)} ${troubled.length > 1 ? 'need' : 'needs'} attention.`;
+  return { tone, text: refused ? `${need} DynamoDB refused requests to ${refused}.` : need };
+}
+
+export function attentionTile(tables: readonly RankedTable[], missing: readonly string[]): Tile {
+  const troubled = tables.filter(needsAttention);
+  const unseen = blindSpots(tables, missing);
+  const caveats = when(unseen.length > 0, `Trouble could be missed: ${unseen.join('; ')}.`);
+  const { tone } = adviceHeadline(tables, missing);
+  const throttles = sum(tables.map((table) => table.throttles.total));
+  const title = 'Needs attention';
+  if (troubled.length === 0) {
+    const few = when(throttles > 0, `${plural(throttles, 'throttle')} measured, too few or too old for a warning.`);
+    const figure = tables.some(isJudged) ? (unseen.length > 0 ? 'None found' : 'Nothing') : 'Not known';
+    const remarks = [...few, ...caveats];
+    return {
+      title,
+      tone,
+      figure,
+      remarks: remarks.length > 0 ? remarks : ['CloudWatch counted no refused request.'],
+    };
+  }
+  const { worst, problems } = troubled[0].standing;
+  const meaning = (worst && meaningOf(worst)) ?? `${problems[0]}.`;
+  const measured = when(throttles > 0, `${plural(throttles, 'throttle')} measured in all.`);
+  return { title, tone, figure: tablesText(troubled), remarks: [[meaning, ...measured].join(' '), ...caveats] };
+}

@@ -1,0 +1,121 @@
+import { peakOf } from '../../../shared/base/lists.ts';
+import { count, duration, percent, plural } from '../../../shared/base/text.ts';
+import type { Span } from '../../../shared/base/time.ts';
+import { PARTITION_LIMIT } from '../../../shared/formulas/partitions.ts';
+import type { HeatMap } from '../replay-view.ts';
+import { spanText } from '../times.ts';
+import { focusable, stepAfter, within } from './chart-frame.ts';
+import { button, element, liveText, when } from './dom.ts';
+import { heatLegend, heatStrip, placed, timeAxis } from './heat-drawing.ts';
+import { canNarrow, columnAt, type HeatWindow, holds, stepsPerColumn, windowAround } from './heat-window.ts';
+
+interface Cell {
+  row: number;
+  step: number;
+}
+
+const ZOOM = 3;
+const LABEL = 'Heat map of write units a second for each key. The arrow keys read its values, and + and - zoom.';
+
+function spanOf({ fromMs, untilMs, stepMs }: HeatMap, { first, length }: HeatWindow): Span {
+  return { fromMs: fromMs + first * stepMs, untilMs: Math.min(untilMs, fromMs + (first + length) * stepMs) };
+}
+
+function cellText(map: HeatMap, row: number, column: HeatWindow): string {
+  const { name, peaks } = map.rows[row];
+  const units = peakOf(peaks.slice(column.first, column.first + column.length));
+  const load =
+    units > 0
+      ? `${plural(units, 'unit')} a second, ${percent(units / PARTITION_LIMIT.write)} of the limit`
+      : 'no load seen';
+  return `${name} · ${spanText(spanOf(map, column))} · ${load}`;
+}
+
+export function heatMapFigure(map: HeatMap): HTMLElement {
+  const { rows } = map;
+  const steps = rows[0].peaks.length;
+  const peak: Cell = { row: 0, step: rows[0].peaks.indexOf(peakOf(rows[0].peaks)) };
+  const [caption, readout, cursor] = [element('p.dim'), liveText('p.readout'), element('span.cell')];
+  const [frame, strips] = [element('div.chart.heat'), rows.map(() => element('div.strip'))];
+  // Pointing only previews a cell. The chosen one stays, so that the zoom buttons know where to go.
+  let [view, chosen] = [windowAround(0, steps, steps), peak];
+
+  function read({ row, step }: Cell): void {
+    strips[row].append(placed(cursor, columnAt(step, view), view));
+    readout.textContent = cellText(map, row, columnAt(step, view));
+  }
+
+  function show(next: HeatWindow): void {
+    view = next;
+    chosen = { ...chosen, step: view.first + within(chosen.step - view.first, view.length) };
+    for (const [row, strip] of strips.entries()) strip.replaceChildren(heatStrip(rows[row].peaks, view));
+    strips[0].append(...when(holds(view, peak.step), placed(element('span.peak'), columnAt(peak.step, view), view)));
+    const lines = rows.flatMap(({ label, peaks }, row) => [
+      element('div.key', label),
+      element('div.number', count(peakOf(peaks.slice(view.first, view.first + view.length)))),
+      strips[row],
+    ]);
+    frame.replaceChildren(...lines, timeAxis(spanOf(map, view)));
+    caption.textContent = `Measured write units in the busiest second of each ${duration(stepsPerColumn(view) * map.stepMs).replace(/^1 /, '')}, from ${spanText(spanOf(map, view))}. The number beside a key is its highest, and ▼ marks the highest of all.`;
+    for (const { node, isPossible } of controls) node.ariaDisabled = `${!isPossible()}`;
+    read(chosen);
+  }
+
+  const zoom = (factor: number): void => show(windowAround(chosen.step, view.length * factor, steps));
+  const pan = (by: number): void => show(windowAround(view.first + view.length * (0.5 + by), view.length, steps));
+  const control = (text: string, act: () => void, isPossible: () => boolean) => ({
+    node: button(text, act),
+    isPossible,
+  });
+  const controls = [
+    control(
+      'Zoom in',
+      () => zoom(1 / ZOOM),
+      () => canNarrow(view),
+    ),
+    control(
+      'Zoom out',
+      () => zoom(ZOOM),
+      () => view.length < steps,
+    ),
+    control(
+      'Earlier',
+      () => pan(-0.5),
+      () => view.first > 0,
+    ),
+    control(
+      'Later',
+      () => pan(0.5),
+      () => view.first + view.length < steps,
+    ),
+  ];
+
+  function onKey(key: string): boolean {
+    const width = stepsPerColumn(view);
+    const column = stepAfter(key, Math.floor(chosen.step / width), Math.ceil(steps / width));
+    if (column !== undefined) chosen = { ...chosen, step: column * width };
+    else if (key === 'ArrowUp' || key === 'ArrowDown')
+      chosen = { ...chosen, row: within(chosen.row + (key === 'ArrowUp' ? -1 : 1), rows.length) };
+    else if (['+', '=', '-'].includes(key)) zoom(key === '-' ? ZOOM : 1 / ZOOM);
+    else return false;
+    if (holds(view, chosen.step)) read(chosen);
+    else show(windowAround(chosen.step, view.length, steps));
+    return true;
+  }
+
+  for (const [row, strip] of strips.entries()) {
+    const cellAt = ({ clientX }: PointerEvent): Cell => {
+      const { left, width } = strip.getBoundingClientRect();
+      return { row, step: view.first + within(Math.floor(((clientX - left) / width) * view.length), view.length) };
+    };
+    strip.addEventListener('pointermove', (event) => read(cellAt(event)));
+    strip.addEventListener('pointerdown', (event) => {
+      chosen = cellAt(event);
+      read(chosen);
+    });
+  }
+  frame.addEventListener('pointerleave', () => read(chosen));
+  show(view);
+  const buttons = element('div.controls', ...controls.map(({ node }) => node));
+  return element('figure', caption, buttons, focusable(frame, LABEL, onKey), heatLegend(), readout);
+}

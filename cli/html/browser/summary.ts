@@ -1,0 +1,73 @@
+// The first screen, which has to make sense to someone who does not know DynamoDB.
+import { accountLabel } from '../../../shared/advice/fleet/member.ts';
+import { compareText, unique } from '../../../shared/base/lists.ts';
+import { floorTo, MINUTE_MS, type Span } from '../../../shared/base/time.ts';
+import type { Headline, Place } from '../heading.ts';
+import { spanText, timeText } from '../times.ts';
+import { type Child, element, when } from './dom.ts';
+
+export type Basis = 'measured' | 'estimated' | 'assumed';
+
+export interface Tile {
+  title: string;
+  figure: string;
+  tone?: Headline['tone'];
+  /** Absent from what is no number, such as "Not known". */
+  basis?: Basis;
+  remarks: string[];
+}
+
+/** What one kind of data gives to the page. */
+export interface Part {
+  headline: Headline;
+  places: readonly Place[];
+  /** The time that the data covers. */
+  span: Span | null;
+  tiles: Tile[];
+  body: Child[];
+}
+
+const tileCard = ({ title, figure, tone, basis, remarks }: Tile): HTMLElement =>
+  element(
+    tone ? `div.tile.${tone}` : 'div.tile',
+    element('p.title', title),
+    element('p', element('strong', figure), ...when<Child>(basis, ' ', element(`span.basis.${basis}`, basis ?? ''))),
+    ...remarks.map((text) => element('p.dim', text)),
+  );
+
+export const tileRow = (tiles: readonly Tile[]): Child[] =>
+  when(tiles.length > 0, element('div.tiles', ...tiles.map(tileCard)));
+
+const NAMED = 6;
+
+function fact(name: string, values: string[]): HTMLElement {
+  const all = unique(values);
+  const more = all.length > NAMED ? ` and ${all.length - NAMED} more` : '';
+  const text = all.length > 0 ? all.slice(0, NAMED).join(', ') + more : 'not named in the input';
+  return element('div', element('dt', all.length > 1 ? `${name}s` : name), ' ', element('dd', text), ' ');
+}
+
+/** `asked` are the places that were read, and `found` those of the tables. */
+export function provenance(
+  asked: readonly Place[],
+  found: readonly Place[],
+  span: Span | null,
+  writtenAtMs: number,
+): HTMLElement {
+  const places = [...asked, ...found];
+  const nameOf = (account: string): string | null =>
+    places.find((place) => place.account === account && place.accountName)?.accountName ?? null;
+  const accounts = unique(places.flatMap(({ account }) => account ?? []));
+  const hasUnnamed = accounts.length > 0 && found.some(({ account }) => !account);
+  const regions = places.flatMap(({ region }) => region ?? []);
+  return element(
+    'dl.provenance',
+    fact('Account', [
+      ...accounts.map((account) => accountLabel({ account, accountName: nameOf(account) })).sort(compareText),
+      ...when(hasUnnamed, 'not named for some tables'),
+    ]),
+    fact('Region', regions.sort(compareText)),
+    ...(span ? [fact('Data from', [spanText(span)])] : []),
+    fact('Written', [timeText(floorTo(writtenAtMs, MINUTE_MS))]),
+  );
+}
