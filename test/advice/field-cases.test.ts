@@ -11,7 +11,7 @@ const lastHour = (name, value, options) =>
 const iso = (atMs) => new Date(atMs).toISOString();
 const hoursAgo = (...hours) => hours.map((ago) => ({ atMs: NOW_MS - ago * HOUR, to: 'on-demand' }));
 
-test('M1: a sum of 30,000 over 300 s is 100 a second, and the same traffic by the minute does not double it', () => {
+test('a sum of 30,000 over 300 s is 100 a second, and the same traffic by the minute does not double it (M1)', () => {
   const coarse = series(
     'ConsumedWriteCapacityUnits',
     range(WEEK_MINUTES / 5, () => 30_000),
@@ -21,7 +21,7 @@ test('M1: a sum of 30,000 over 300 s is 100 a second, and the same traffic by th
   for (const one of [coarse, both]) expect(adviceFor([one]).monthlyUsd.onDemand).toBe(164.25);
 });
 
-test('M2: an on-demand table at 1 read a second', () => {
+test('an on-demand table at 1 read a second stays as it is, with no findings (M2)', () => {
   const advice = adviceFor(usage(1, 0), { info: info() });
   expect(advice).toMatchObject({
     verdict: 'on-demand',
@@ -35,7 +35,7 @@ test('M2: an on-demand table at 1 read a second', () => {
 });
 
 test.each([[[]], [['WriteProvisionedThroughputThrottleEvents']]])(
-  'M3: consumption falls while requests throttle (%j)',
+  'capacity is not cut when consumption falls while requests throttle (%j) (M3)',
   (reasons) => {
     const throttles = ['WriteThrottleEvents', ...reasons].map((name) => lastHour(name, 5000));
     const advice = adviceFor([...usage(900, (minute) => (minute < WEEK_MINUTES - 60 ? 900 : 100)), ...throttles], {
@@ -47,7 +47,7 @@ test.each([[[]], [['WriteProvisionedThroughputThrottleEvents']]])(
   },
 );
 
-test('M4: key-range throttles at 1,100 of 10,000 WCU are a hot partition, not a lack of capacity', () => {
+test('key-range throttles at 1,100 of 10,000 WCU are a hot partition, not a lack of capacity (M4)', () => {
   const throttles = ['WriteThrottleEvents', 'WriteKeyRangeThroughputThrottleEvents'].map((name) =>
     lastHour(name, 60_000),
   );
@@ -60,7 +60,7 @@ test('M4: key-range throttles at 1,100 of 10,000 WCU are a hot partition, not a 
   expect([advice.verdict, advice.working[1].peakUnitsPerSecond]).toEqual(['provisioned', 1100]);
 });
 
-test('M5: a GSI that throttles is the cause of its table throttling', () => {
+test('a GSI that throttles is the cause of its table throttling (M5)', () => {
   const metrics = [
     ...usage(5, 5),
     lastHour('WriteThrottleEvents', 900),
@@ -71,7 +71,7 @@ test('M5: a GSI that throttles is the cause of its table throttling', () => {
   ]);
 });
 
-test('M8: no consumed points are idle; points that could not be read are unknown', () => {
+test('no consumed points are idle; points that could not be read are unknown (M8)', () => {
   const empty = usage(0, 0, { minutes: 0 });
   const table = { info: info('orders', { capacity: [1, 500] }) };
   expect(adviceFor(empty, table)).toMatchObject({
@@ -86,14 +86,14 @@ test('M8: no consumed points are idle; points that could not be read are unknown
   ).toMatchObject({ verdict: 'undecided', plan: null, findings: [], reason: expect.stringContaining('access denied') });
 });
 
-test('A1: a flat 100 reads and 100 writes a second', () => {
+test('a flat 100 reads and 100 writes a second are cheaper provisioned (A1)', () => {
   const { verdict, action, monthlyUsd } = adviceFor(usage(100, 100));
   expect([verdict, action, monthlyUsd.current, monthlyUsd.onDemand]).toEqual(['provisioned', null, null, 197.1]);
   expect(monthlyUsd.provisioned).toBeGreaterThanOrEqual(56.94);
   expect(monthlyUsd.provisioned).toBeLessThanOrEqual(90);
 });
 
-test('A2: an hourly spike is never given 143 WCU', () => {
+test('an hourly spike is never given 143 WCU (A2)', () => {
   const advice = adviceFor(usage(0, hourlySpike), { info: info('orders', { capacity: [1, 143] }) });
   expect(advice).toMatchObject({ verdict: 'on-demand', action: 'switch', refusedShare: 0 });
   expect([advice.plan[0].write.min > 500, advice.options[0].refusedShare, advice.savingMonthlyUsd < 0]).toEqual([
@@ -103,7 +103,7 @@ test('A2: an hourly spike is never given 143 WCU', () => {
   ]);
 });
 
-test('A4: steady writes and spiky reads get one mode for the table and its GSIs', () => {
+test('steady writes and spiky reads get one mode for the table and its GSIs (A4)', () => {
   const advice = adviceFor([...usage(hourlySpike, 500), ...usage(hourlySpike, 500, { index: 'gsi' })], {
     info: info('orders', { gsis: [gsi('gsi', 'a')] }),
   });
@@ -114,7 +114,7 @@ test('A4: steady writes and spiky reads get one mode for the table and its GSIs'
   ]);
 });
 
-test('A5: on-demand for 5 hours, and provisioned is cheaper', () => {
+test('5 hours after going on-demand, only the once-daily rule delays a switch back (A5)', () => {
   const under = (switchRule) =>
     adviceFor(usage(100, 100), {
       info: info('orders', { toOnDemandMs: NOW_MS - 5 * HOUR }),
@@ -129,7 +129,7 @@ test('A5: on-demand for 5 hours, and provisioned is cheaper', () => {
   expect(under('aws')).toMatchObject({ action: 'switch', notBefore: null, wayBackAt: iso(NOW_MS) });
 });
 
-test('A6: it went on-demand 23, 10, 5 and 1 hours ago', () => {
+test('a fifth switch to on-demand waits until the first is 24 hours old (A6)', () => {
   const table = info('orders', { capacity: [1, 3000], toOnDemandMs: NOW_MS - HOUR + 300 });
   const advice = adviceFor(usage(0, hourlySpike), {
     info: table,

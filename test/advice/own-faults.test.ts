@@ -17,7 +17,7 @@ const throttled = (operation, reason, eventsAt, { minutes = WEEK_MINUTES, index 
 const lastHalfHour = (events) => (minute) => (minute >= WEEK_MINUTES - 30 ? events : null);
 const warm = (read, write) => ({ WarmThroughput: { ReadUnitsPerSecond: read, WriteUnitsPerSecond: write } });
 
-test('F2: whatever throttles at once is raised by one command', () => {
+test('whatever throttles at once is raised by one command (F2)', () => {
   const short = (operation, index) => throttled(operation, 'ProvisionedThroughput', () => 3000, { minutes: 20, index });
   const metrics = [null, 'gsi'].flatMap((index) => [
     ...usage(100, 100, { minutes: 20, index }),
@@ -34,7 +34,7 @@ test('F2: whatever throttles at once is raised by one command', () => {
   ]);
 });
 
-test('F5: fixed capacity is the plan where short spikes only make auto scaling overshoot', () => {
+test('fixed capacity is the plan where short spikes only make auto scaling overshoot (F5)', () => {
   const advice = adviceFor(
     usage(0, (minute) => (minute % 30 < 2 ? 700 : 200)),
     { info: info() },
@@ -43,7 +43,7 @@ test('F5: fixed capacity is the plan where short spikes only make auto scaling o
   expect(advice.change.commands.join()).not.toContain('WriteCapacityUnits --min');
 });
 
-test('F5: no option that holds is cheaper than the advice', () => {
+test('no option that holds is cheaper than the advice (F5)', () => {
   const { options, verdict } = adviceFor(
     usage(0, (minute) => (minute % 60 < 2 ? 1500 : 200)),
     { info: info() },
@@ -52,7 +52,7 @@ test('F5: no option that holds is cheaper than the advice', () => {
   expect([verdict, Math.min(...holding.map(({ monthlyUsd }) => monthlyUsd))]).toEqual(['on-demand', 399.68]);
 });
 
-test('F6: recorded capacity gives the cost now without a description', () => {
+test('recorded capacity gives the cost now without a description (F6)', () => {
   const record = [levels('Read', () => 100), levels('Write', () => 100)];
   const [busy, idle] = [80, 0].map((writes) => adviceFor([...usage(0, writes), ...record], { scaling: null }));
   expect([busy.monthlyUsd.current, idle.monthlyUsd.current, idle.savingMonthlyUsd, idle.change]).toEqual([
@@ -64,7 +64,7 @@ test('F6: recorded capacity gives the cost now without a description', () => {
   expect(busy.savingMonthlyUsd).toBeLessThan(20);
 });
 
-test('F7: throttles at a fifth of the capacity are bursts, and the figure is explained', () => {
+test('throttles at a fifth of the capacity are bursts, and the figure is explained (F7)', () => {
   const advice = adviceFor([...usage(5, 100), ...throttled('Write', 'ProvisionedThroughput', lastHalfHour(400))], {
     info: provisioned(10, 500),
   });
@@ -72,7 +72,7 @@ test('F7: throttles at a fifth of the capacity are bursts, and the figure is exp
   expect(advice.findings[0].evidence).toEqual(containing("715, so that today's 500 is 70% of it"));
 });
 
-test('F8: small savings are added up, and one that the free tier could erase says so', () => {
+test('small savings are added up, and one that the free tier could erase says so (F8)', () => {
   const small = adviceFor(usage(1 / 30, 0.01), { info: provisioned(5, 5) });
   expect(fleetHeadline(range(8, () => small))).toContain('8 could save $22.56 a month in all');
   const free = adviceFor(
@@ -86,7 +86,7 @@ test('F8: small savings are added up, and one that the free tier could erase say
   expect(adviceFor(usage(1, 1), { info: provisioned(900, 900) }).mayBeFreeTier).toBe(false);
 });
 
-test('F9: a rejected plan is neither shown as the plan nor reserved', () => {
+test('a rejected plan is neither shown as the plan nor reserved (F9)', () => {
   const table = { info: provisioned(1, 143), scaling: [target('write', 143, 4000)] };
   const advice = adviceFor([...usage(0, hourlySpike), series('WriteThrottleEvents', [])], table);
   expect([advice.action, advice.isPlanAdvised, advice.plan[0].write.min > 500]).toEqual(['keep', false, true]);
@@ -96,7 +96,7 @@ test('F9: a rejected plan is neither shown as the plan nor reserved', () => {
   expect(printed(advice)).not.toMatch(/\bplan +\$|Plan/);
 });
 
-test('F12: a deep cut on a history without a month end says what it gives up', () => {
+test('a deep cut on a history without a month end says what it gives up (F12)', () => {
   const from = (days) => ({ span: { fromMs: START_MS + days * DAY, untilMs: START_MS + (days + 14) * DAY } });
   const warningsFrom = (days) =>
     adviceFor(usage(0, 70, { minutes: 40 * 1440 }), { info: provisioned(1, 2200), ...from(days) }).warnings.join();
@@ -104,7 +104,7 @@ test('F12: a deep cut on a history without a month end says what it gives up', (
   expect(warningsFrom(20)).not.toContain('month end');
 });
 
-test('F13: a verdict that rests on one event says so, and gives the verdict without it', () => {
+test('a verdict that rests on one event says so, and gives the verdict without it (F13)', () => {
   const minutes = 21 * 1440;
   const spike = (minute) => (minute >= 3000 && minute < 3005 ? 6000 : 300);
   const table = { days: 21, info: provisioned(1, 500) };
@@ -119,7 +119,7 @@ test('F13: a verdict that rests on one event says so, and gives the verdict with
   expect([advice.warnings[0], calm.withoutOneOff]).toEqual([expect.stringContaining('rests on one event'), null]);
 });
 
-test('F13: so does one that rests on a spike at night, lower than the daily peak', () => {
+test('a verdict that rests on a spike at night says so, although the daily peak is higher (F13)', () => {
   const daily = (minute) => 1100 - 1000 * Math.cos((2 * Math.PI * minute) / 1440);
   const spike = (minute) => (minute >= 2880 && minute < 2890 ? 2000 : daily(minute));
   expect(adviceFor(usage(0, spike), { info: info() }).warnings[0]).toMatch(/rests on one event.*jumped by/);
@@ -130,7 +130,7 @@ test('scaled capacity whose traffic was not supplied costs what is described, no
   expect(advice.working[0].current.meanCapacity).toBe(9);
 });
 
-test('F14: under an outside scaler, findings and advice use one cost', () => {
+test('under an outside scaler, findings and advice use one cost (F14)', () => {
   const advice = adviceFor([...usage(0, 10), levels('Write', (i) => (i % 288 > 270 ? 600 : 200))], {
     info: provisioned(1, 600),
   });
@@ -143,7 +143,7 @@ test('F14: under an outside scaler, findings and advice use one cost', () => {
   expect(advice.warnings).toEqual(containing('Stop it first'));
 });
 
-test('F15: a flat 92 on 100 fixed has one recommendation', () => {
+test('a flat 92 on 100 fixed has one recommendation (F15)', () => {
   const advice = adviceFor(usage(0, 92), { info: provisioned(1, 100) });
   expect([advice.action, advice.findings.flatMap(({ doNow }) => doNow)]).toEqual(['keep', []]);
 });
@@ -151,15 +151,18 @@ test('F15: a flat 92 on 100 fixed has one recommendation', () => {
 test.each([
   [4000, /--warm-throughput WriteUnitsPerSecond=5858/],
   [1100, /^(?!.*warm)/],
-])('F16: key-range throttles at %i of 4,000 warm writes', (writes, command) => {
-  const metrics = [...usage(0, writes), ...throttled('Write', 'KeyRangeThroughput', lastHalfHour(6000))];
-  expect(commandsOf(adviceFor(metrics, { info: info('orders', warm(12_000, 4000)) })).join()).toMatch(command);
-});
+])(
+  'key-range throttles call for pre-warming only near the warm throughput: %i of 4,000 writes (F16)',
+  (writes, command) => {
+    const metrics = [...usage(0, writes), ...throttled('Write', 'KeyRangeThroughput', lastHalfHour(6000))];
+    expect(commandsOf(adviceFor(metrics, { info: info('orders', warm(12_000, 4000)) })).join()).toMatch(command);
+  },
+);
 
 test.each([
   ['on-demand', info('orders', warm(12_000, 4000))],
   ['provisioned', provisioned(10, 1000, warm(12_000, 4000))],
-])('F17: each operation of a table that is %s is held against its own warm value', (_, table) => {
+])('each operation of a table that is %s is held against its own warm value (F17)', (_, table) => {
   const peak = (minute) => (minute % 1440 === 600 ? 7000 : 100);
   const warnings = adviceFor(usage(peak, peak), { info: table }).warnings.filter((text) => text.includes('warm'));
   expect(warnings).toEqual([expect.stringMatching(/writes of orders peak at 7,000.* is only 4,000/)]);

@@ -41,7 +41,7 @@ test('scaling up takes two minutes over the target and three of delay, and follo
   ]);
 });
 
-test('A2: 143 WCU refuse 24% of 100 writes a second with 3,000 for a minute each hour', () => {
+test('143 WCU refuse 24% of 100 writes a second with 3,000 for a minute each hour (A2)', () => {
   expect(
     simulate(
       demand(1440, (minute) => (minute % 60 === 30 ? 3000 : 100)),
@@ -50,7 +50,7 @@ test('A2: 143 WCU refuse 24% of 100 writes a second with 3,000 for a minute each
   ).toBeCloseTo(0.24, 2);
 });
 
-describe('A7: six steps down, 20 minutes apart', () => {
+describe('six steps down, 20 minutes apart (A7)', () => {
   const steps = (start) => demand(240, (minute) => 6400 / 2 ** Math.min(6, Math.floor(minute / 20)), start);
 
   test('the later decreases wait for the quota, and the wait is billed', () => {

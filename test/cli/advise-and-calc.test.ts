@@ -31,7 +31,7 @@ describe('advise', () => {
     });
   });
 
-  test('A3: idle minutes as zeros and as absent rows give the same advice', async () => {
+  test('idle minutes as zeros and as absent rows give the same advice (A3)', async () => {
     const zeros = metricsCsv(WEEK_MINUTES, (minute) =>
       minute % 1440 >= 600 && minute % 1440 < 630 ? [500, 500] : [0, 0],
     );

@@ -166,7 +166,7 @@ test.each(['Forbidden', 'PartialData'])('a series that ends as %s is unknown, no
   expect((await read(metricData({ StatusCode }))).tables[0].metrics[0].failure).toContain(StatusCode);
 });
 
-test('M1: each file has its own period, and the finer one wins where they overlap', async () => {
+test('each file has its own period, and the finer one wins where they overlap (M1)', async () => {
   const coarse = csv({ times: [FROM_MS - 5 * MINUTE, FROM_MS], values: [500, 3000] });
   expect(valuesOf(await read(coarse))).toEqual([600, 600, 600, 600]);
   expect(valuesOf(await read([csv(), coarse]))).toEqual(VALUES);

@@ -38,7 +38,7 @@ test('a fleet leads with its trouble, whatever the others save', () => {
   expect(linesOf([roomy, throttling])[0]).toMatch(/^CRITICAL orders/);
 });
 
-test('F30: a scan reads up to the minute that is still filling', async () => {
+test('a scan reads up to the minute that is still filling (F30)', async () => {
   const account = createAccount();
   throttle(account, 'orders', during(60, 63, 5000));
   account.nowMs = START_MS + 63 * MINUTE;
@@ -53,7 +53,7 @@ test('F30: a scan reads up to the minute that is still filling', async () => {
   expect(adviceFor(regions[0].metrics, { span }).findings[0].evidence[0]).toContain('15,000 throttles in 3 minutes');
 });
 
-describe('F35: a key that is pinned at the partition limit', () => {
+describe('a key that is pinned at the partition limit (F35)', () => {
   const pinned = traffic({ seconds: 60, perSecond: 10 }, (i) => ({ keys: { pk: 'k', sk: i }, values: weighing(99) }));
   const remedyWith = (metrics) =>
     replayOf(pinned, { metrics }).findings.find(({ kind }) => kind === 'hot-key').redesign[0];

@@ -14,14 +14,14 @@ import {
 const brief = ({ findings }) => findings.map(({ kind, severity, index, key }) => ({ kind, severity, index, key }));
 const WITH_GSI = [info('orders', { gsis: [gsi('by-status', 'status')] })];
 
-test('S1: one key takes 90% of 3 writes a second', () => {
+test('a key that takes 90% of 3 writes a second is not hot (S1)', () => {
   const result = replayOf(
     traffic({ seconds: 600, perSecond: 3 }, (i) => ({ keys: { pk: i % 10 ? 'big' : `k${i}`, sk: `${i}` } })),
   );
   expect([result.findings, result.alerts, result.tables[0].topKeys[0].writeUnits]).toEqual([[], [], 1620]);
 });
 
-test('S2: every table key is different and one GSI key is hot', () => {
+test('a hot GSI key is found although every table key is different (S2)', () => {
   const records = (view) =>
     traffic({ seconds: 6, perSecond: 1200 }, (i) => ({
       keys: { pk: `k${i}`, sk: 'a' },
@@ -37,7 +37,7 @@ test('S2: every table key is different and one GSI key is hot', () => {
   });
 });
 
-test('S3: one key at 900 a second among 100,000 others', () => {
+test('one key at 900 a second is counted exactly among 100,000 others (S3)', () => {
   const records = traffic({ seconds: 10, perSecond: 10_900 }, (i) => ({
     keys: { pk: i % 109 < 9 ? 'hot' : `k${i}`, sk: `${i}` },
     view: 'KEYS_ONLY',
@@ -47,7 +47,7 @@ test('S3: one key at 900 a second among 100,000 others', () => {
   ]);
 });
 
-test('S4: one instant in every unit is one second of one window', () => {
+test('one instant in every unit is one second of one window (S4)', () => {
   const times = [
     START_MS / 1000,
     START_MS / 1000 + 0.5,
@@ -68,7 +68,7 @@ test('S4: one instant in every unit is one second of one window', () => {
 test.each([
   { type: 'Service', principalId: 'dynamodb.amazonaws.com' },
   { Type: 'Service', PrincipalId: 'dynamodb.amazonaws.com' },
-])('S5: 5,000 TTL deletes in a second are no load (%j)', (userIdentity) => {
+])('5,000 TTL deletes in a second are no load (%j) (S5)', (userIdentity) => {
   const records = range(5000, (i) =>
     record({
       keys: { pk: 'a', sk: `${i}` },
@@ -85,7 +85,7 @@ test.each([
   });
 });
 
-test('S6: one malformed record in 100, and the batch delivered twice', () => {
+test('a malformed record is rejected alone, and a batch delivered twice counts once (S6)', () => {
   const batch = {
     Records: range(100, (i) =>
       i === 0 ? { eventName: 'INSERT', dynamodb: { Keys: { wrong: 1 } } } : record({ keys: { pk: `k${i}` } }),
@@ -97,13 +97,13 @@ test('S6: one malformed record in 100, and the batch delivered twice', () => {
   });
 });
 
-test('S7: a 600-byte item with both images is one unit', () => {
+test('a 600-byte item with both images is one unit (S7)', () => {
   const modified = record({ keys: { pk: 'a' }, values: { body: 'n'.repeat(600) }, old: { body: 'o'.repeat(600) } });
   modified.dynamodb.SizeBytes = 1217;
   expect(replayOf([modified]).tables[0].writeUnits).toBe(1);
 });
 
-test('S8: 100 shards evenly at 900 a second, with one key split over 4 of them', () => {
+test('100 shards evenly at 900 a second are not hot, nor is a key split over 4 of them (S8)', () => {
   const shards = range(100, (shard) =>
     onShard(
       `shard-${shard}`,
@@ -117,7 +117,7 @@ test('S8: 100 shards evenly at 900 a second, with one key split over 4 of them',
   expect([result.findings, result.alerts, result.tables[0].topKeys[0].peakUnitsPerSecond]).toEqual([[], [], 1200]);
 });
 
-test('M11: reads throttle, and the top writer is not blamed', () => {
+test('reads throttle, and the top writer is not blamed (M11)', () => {
   const writer = traffic({ seconds: 180, perSecond: 6 }, (i) => ({
     keys: { pk: 'writer', sk: `${i}` },
     values: weighing(100),
