@@ -71,7 +71,7 @@ export function addCalc(program: Command): void {
     calculate: (flags: Flags, argument: string) => Calculation,
   ): Command => {
     const command = withExample(
-      calc.command(name).description(description).addOption(jsonOption()),
+      calc.command(name).summary(description).description(`Works out ${description}.`).addOption(jsonOption()),
       `calc ${name} ${example}`,
     );
     return command.action(() => {
@@ -94,7 +94,12 @@ export function addCalc(program: Command): void {
         .choices(['eventual', 'strong', 'transactional'])
         .default('strong'),
     );
-  add('partitions', "estimate a table's partitions", '--rcu 6000 --wcu 2000 --size 50GB', partitionsWorking)
+  add(
+    'partitions',
+    'how many partitions a table is likely to have',
+    '--rcu 6000 --wcu 2000 --size 50GB',
+    partitionsWorking,
+  )
     .option('--rcu <units>', 'read capacity', number, 0)
     .option('--wcu <units>', 'write capacity', number, 0)
     .option('--size <size>', 'the size of the table', parsedBy(parseBytes), 0);

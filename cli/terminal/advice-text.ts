@@ -49,12 +49,9 @@ function changeLines(change: Change, showsWorking: boolean): Line[] {
 }
 
 function workingHint({ change }: Advice): string {
-  const hidden = !change
-    ? ''
-    : isShort(change)
-      ? ' It also shows the Terraform.'
-      : ' It also shows the Terraform and the way back.';
-  return `Add --working for the detailed figures, the method and the prices.${hidden}`;
+  if (!change) return 'Add --working to see how this was worked out.';
+  const undo = isShort(change) ? '' : 'the commands that undo the change, ';
+  return `Add --working to see ${undo}the Terraform${undo && ','} and how this was worked out.`;
 }
 
 function optionLines(advice: Advice): Line[] {

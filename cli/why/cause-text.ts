@@ -27,12 +27,12 @@ export function headline(clues: Clues, answer: Answer): { tone: Exclude<Tone, 'h
   const { fromMs = nowMs, untilMs = nowMs } = throttledSpan(answer) ?? {};
   if (throttling) {
     const isOlder = fromMs <= clues.span.fromMs + MINUTE_MS;
-    const since = isOlder
-      ? `for ${duration(HISTORY_MS)} or more`
-      : `since ${shortTime(fromMs)} (${ago(fromMs, nowMs)})`;
+    const began = isOlder
+      ? `It began at least ${duration(HISTORY_MS)} ago.`
+      : `It began ${ago(fromMs, nowMs)}, at ${shortTime(fromMs)}.`;
     return throttling.severity === 'info'
-      ? { tone: 'info', text: `${name} is throttling ${since}, but too little or too briefly for an alert.` }
-      : { tone: throttling.severity, text: `${throttling.severity.toUpperCase()} ${name} is throttling ${since}.` };
+      ? { tone: 'info', text: `${name} is throttling, but too little or too briefly for an alert. ${began}` }
+      : { tone: throttling.severity, text: `${throttling.severity.toUpperCase()} ${name} is throttling. ${began}` };
   }
   if (state === 'unknown')
     return { tone: 'warning', text: `Whether ${name} is throttling is unknown. ${metricsFailure(clues)}` };

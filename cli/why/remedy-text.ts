@@ -73,7 +73,7 @@ export function keyLines(report: Report): Line[] {
       toned('warning', `Key: no single key is hot. ${heat.title}, at up to ${loadText(heat.peakUnitsPerSecond ?? 0)}.`),
     ];
   if (!throttling) return [`Keys: ${isDeaf(report.stream) ? 'not checked. ' : ''}${streamText(report)}`];
-  if (!couldHaveKey(throttling)) return ['Key: not sought, since this limit is on all keys together.'];
+  if (!couldHaveKey(throttling)) return ['Key: not looked for, because this limit applies to all keys together.'];
   const why = throttling.operation === 'read' ? 'A stream shows no reads.' : streamText(report);
   return [
     `Key: unknown. ${why}`,

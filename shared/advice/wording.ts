@@ -128,7 +128,7 @@ export const optionGrid = (advice: Advice): Grid => ({
   ]),
 });
 
-export const OPTION_KEY = `Each share is of requests throttled. A slow AWS scales late and gives half the burst credit. Stress adds to that by making each spike ${percent(STRESS_FACTOR - 1)} taller.`;
+export const OPTION_KEY = `The last three columns are the share of requests throttled. "Slow" means late scaling and half the burst credit. "Stress" is slow, with every spike ${percent(STRESS_FACTOR - 1)} taller.`;
 
 export function workingGrid(advice: Advice): Grid {
   const [showsCost, showsPlan] = [!isDoubted(advice), isPlanAdvised(advice)];
@@ -175,7 +175,7 @@ export function evidenceTexts(advice: Advice): string[] {
 }
 
 export const alternativeText = ({ text, savingMonthlyUsd }: Alternative): string =>
-  `Alternative, which saves a further ${usd(savingMonthlyUsd)} a month (estimated): ${text}`;
+  `To save an estimated ${usd(savingMonthlyUsd)} a month more: ${text}`;
 
 export function fleetHeadline(all: readonly Advice[]): string {
   const saving = all.filter(({ savingMonthlyUsd }) => savingMonthlyUsd > 0);

@@ -75,14 +75,15 @@ function suffixText(measured: Measured, thresholds: Thresholds, refusedPerSecond
   const demand = seen + (refusedPerSecond ?? 0) * unitsPerWrite;
   const needed = suffixesNeeded(demand, thresholds.warningUnitsPerSecond) * ROOM_FOR_SHARING;
   const isFloor = refusedPerSecond === null && seen >= thresholds.criticalUnitsPerSecond;
-  const working = [
+  const sentences = [
+    `${isFloor ? 'at least ' : ''}${needed} suffixes`,
     refusedPerSecond &&
-      `demand is an estimated ${count(demand)}: ${count(seen)} served, and ${count(refusedPerSecond, 1)} refused writes a second of ${plural(unitsPerWrite, 'unit')}`,
-    isFloor && 'a floor, since a stream does not show refused writes',
-    `${count(demand)} / ${needed} = ${count(demand / needed)} units a second each, with room for suffixes that share a partition`,
-    `a read then asks all ${needed}`,
+      `Demand is an estimated ${count(demand)} units a second: ${count(seen)} served, plus ${count(refusedPerSecond, 1)} refused writes of ${plural(unitsPerWrite, 'unit')} each`,
+    isFloor && 'It may need more, because a stream does not show refused writes',
+    `Each suffix would take ${count(demand / needed)} units a second, which leaves room for two to share a partition`,
+    `Reading the whole key then takes ${needed} requests`,
   ];
-  return `${isFloor ? 'at least ' : ''}${needed} suffixes (${working.filter(Boolean).join('; ')})`;
+  return sentences.filter(Boolean).join('. ');
 }
 
 const suffixes = (facts: HeatFacts, { thresholds }: HeatContext): string =>

@@ -59,10 +59,10 @@ describe('a key that is pinned at the partition limit (F35)', () => {
     replayOf(pinned, { metrics }).findings.find(({ kind }) => kind === 'hot-key').redesign[0];
 
   test('has a floor for its suffixes when the throttles are unknown', () =>
-    expect(remedyWith()).toMatch(/at least 4 suffixes \(a floor/));
+    expect(remedyWith()).toMatch(/at least 4 suffixes\. It may need more/));
 
   test('has its refused writes counted as demand', () =>
     expect(remedyWith([series('WriteKeyRangeThroughputThrottleEvents', [1200])])).toContain(
-      '12 suffixes (demand is an estimated 2,970: 990 served, and 20 refused writes a second of 99 units',
+      '12 suffixes. Demand is an estimated 2,970 units a second: 990 served, plus 20 refused writes of 99 units each',
     ));
 });

@@ -28,7 +28,7 @@ export function timingWarnings(timing: Timing, isThrottling: boolean, hasMeanwhi
         : "keep today's settings";
   const sooner =
     awsWayBackMs < wayBackMs
-      ? ` AWS itself allows it ${awsWayBackMs === atMs ? 'at once' : `from ${shortTime(awsWayBackMs)}`}.`
+      ? ` That is tablewise's once-daily rule: AWS allows it ${awsWayBackMs === atMs ? 'at once' : `from ${shortTime(awsWayBackMs)}`}.`
       : '';
   return [
     ...when(
@@ -44,7 +44,7 @@ export function timingWarnings(timing: Timing, isThrottling: boolean, hasMeanwhi
     ),
     ...when(
       to === 'provisioned',
-      `The way back to on-demand is ${wayBackMs === atMs ? 'open at once' : `closed by the switch rule until ${shortTime(wayBackMs)}`}.${sooner}`,
+      `After the change, you can switch back to on-demand ${wayBackMs === atMs ? 'at once' : `from ${shortTime(wayBackMs)}`}.${sooner}`,
     ),
   ];
 }
@@ -114,7 +114,7 @@ function changeWarnings(input: AdviceInput, decision: Decision): string[] {
     ...when(spare.length > 0, [...spare, unseen].join(' ')),
     ...when(
       lifted.length > 0,
-      `The change lifts the maximum, which is also a cap on cost: ${lifted.join(', ')}. To keep it, use --keep-maximum or keepMaximum.`,
+      `The change lifts the maximum, which is also a cap on cost: ${lifted.join(', ')}. To keep the cap, add --keep-maximum, or set keepMaximum in tablewise.yml.`,
     ),
     ...when(
       resumed && isNewPlan(decision),

@@ -22,9 +22,9 @@ export const readinessText = (table: string, plan: EventPlan): string =>
 
 export function outcomeText({ refusedShare, extraUsd, preparation, hotKeys, areKeysKnown }: EventPlan): string[] {
   if (refusedShare === null) return [];
-  const keys = hotKeys.length > 0 ? ', apart from what the hot keys lose' : '';
+  const keys = hotKeys.length > 0 ? ' That does not count the writes to a hot key.' : '';
   return [
-    `With ${PREPARATIONS[preparation]}, ${percent(refusedShare)} is refused in simulation with AWS slow to scale${keys}. The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
+    `With ${PREPARATIONS[preparation]}, the simulation refuses ${percent(refusedShare)} of requests, even if AWS is slow to scale.${keys} The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
     ...(areKeysKnown
       ? []
       : [
