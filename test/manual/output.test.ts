@@ -28,6 +28,7 @@ const demo = () => once('demo', () => onTerminal(['demo'], path(), { npm_lifecyc
 
 function printedBy({ scene, line }) {
   const words = line.split(' ');
+  if (line === 'demo') return demo();
   if (!scene) return demo().then(() => onTerminal(words, path()));
   mkdirSync(path(scene), { recursive: true });
   return once(`${scene} ${line}`, () => inScene(scene, words, path(scene)));

@@ -24,7 +24,7 @@ export async function inScene(scene, words, cwd) {
   const runAt = (atMs, given) => onTerminal(given, cwd, { ...aws.env, CLOCK_AHEAD_MS: setClock(atMs) });
   try {
     setClock(NOW_MS);
-    await SCENES[scene](aws, runAt);
+    await SCENES[scene](aws, runAt, cwd);
     return await runAt(NOW_MS, words);
   } finally {
     Date.now = realNow;

@@ -1,4 +1,6 @@
 // The accounts on which the manual's examples run. A comment before an example names its scene.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { DAY, gsi, MINUTE } from '../support/builders.ts';
 import { lately } from '../support/loopback-aws.ts';
 import { throttle } from '../support/stack.ts';
@@ -30,6 +32,11 @@ function shop(aws) {
   addTable(aws, 'ledger', LEDGER);
   addTable(aws, 'imports', { reads: () => 5, writes: hourlyBatch });
   addTable(aws, 'sessions', { reads: daily(50), writes: () => 100, capacityAt: () => [100, 100] });
+  Object.assign(aws.account.tags, {
+    orders: { team: 'payments' },
+    ledger: { team: 'payments' },
+    imports: { team: 'data' },
+  });
   throttle(aws.account, 'sessions', lately(8, 2, 3000));
 }
 
@@ -52,6 +59,12 @@ async function ledgerRetuned(aws, runAt) {
   }
 }
 
+function newAccount(aws) {
+  aws.account.addTable('orders', { isStreamed: true, gsis: [gsi('by-status', 'status')] });
+  aws.account.addTable('ledger');
+  evenShards(aws);
+}
+
 export const SCENES = {
   'hot-key'(aws) {
     addOrders(aws);
@@ -62,10 +75,10 @@ export const SCENES = {
     addOrders(aws, { capacity: [100, 100] });
     throttling(aws);
   },
-  'new-account'(aws) {
-    aws.account.addTable('orders', { isStreamed: true, gsis: [gsi('by-status', 'status')] });
-    aws.account.addTable('ledger');
-    evenShards(aws);
+  'new-account': newAccount,
+  'one-stream'(aws, _, folder) {
+    newAccount(aws);
+    writeFileSync(join(folder, 'tablewise.yml'), 'streams: [orders]');
   },
   shop,
   'ledger-retuned': ledgerRetuned,
