@@ -5,7 +5,9 @@ import { examine } from '../doctor/examine.ts';
 import { askAndDrill } from '../drill/ask.ts';
 import { EXIT, type StackFlags } from '../options.ts';
 import { readConfig } from '../read/config.ts';
-import { print, printJson, toned } from '../terminal/output.ts';
+import { print, printJson } from '../terminal/output.ts';
+
+const STATUS_WIDTH = 8;
 
 export interface DoctorFlags extends StackFlags {
   sendTest?: boolean;
@@ -26,7 +28,11 @@ export async function run(flags: DoctorFlags): Promise<void> {
   checks.push(...(drill?.checks ?? []));
 
   const tones = { ok: 'dim', warning: 'warning', failed: 'critical' } as const;
-  const lines = checks.map(({ name, status, detail }) => toned(tones[status], `${status.padEnd(8)}${name}: ${detail}`));
+  const lines = checks.map(({ name, status, detail }) => ({
+    text: `${status.padEnd(STATUS_WIDTH)}${name}: ${detail}`,
+    tone: tones[status],
+    labelWidth: STATUS_WIDTH,
+  }));
   if (flags.json)
     printJson({
       checks,

@@ -22,14 +22,14 @@ async function checkKey(
   { kmsKeyArn }: TableInfo,
   listed: Listed | undefined,
 ): Promise<string | Outcome> {
-  if (!kmsKeyArn) return 'It uses the key that AWS owns, which needs no permission.';
+  if (!kmsKeyArn) return 'It is encrypted with the key that AWS owns, which needs no permission.';
   if (listed?.kmsKey && listed.kmsKey !== kmsKeyArn)
     return failure(`kmsKey is not the table's key, which is ${kmsKeyArn}.`);
   const { KeyMetadata } = await clients.kms.send(new DescribeKeyCommand({ KeyId: kmsKeyArn }));
   if (KeyMetadata?.KeyState !== 'Enabled')
     return failure(`${kmsKeyArn} is ${KeyMetadata?.KeyState}, so the stream cannot be read.`);
   return KeyMetadata.KeyManager === 'AWS'
-    ? 'It uses the AWS managed key.'
+    ? 'It is encrypted with the AWS managed key.'
     : `The stream function's role is given kms:Decrypt on ${kmsKeyArn}. The key's own policy must let IAM policies grant that.`;
 }
 

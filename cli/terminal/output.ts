@@ -6,8 +6,11 @@ import type { Severity } from '../../shared/model/finding.ts';
 
 export type Tone = Severity | 'good' | 'heading' | 'dim';
 
-/** A string is prose, and is wrapped on a terminal. Commands and table rows must stay whole. */
-export type Line = string | { text: string; tone?: Tone; isVerbatim?: boolean };
+/**
+ * A string is prose, and is wrapped on a terminal. Commands and table rows must stay whole.
+ * Wrapped text starts under the first character after a bullet, or after `labelWidth` characters.
+ */
+export type Line = string | { text: string; tone?: Tone; isVerbatim?: boolean; labelWidth?: number };
 
 export const toned = (tone: Tone, text: string): Line => ({ text, tone });
 export const verbatim = (text: string): Line => ({ text, isVerbatim: true });
@@ -23,11 +26,11 @@ const STYLES: Record<Tone, Parameters<typeof styleText>[0]> = {
 };
 
 function rendered(line: Line, stream: NodeJS.WriteStream): string {
-  const { text, tone, isVerbatim } =
-    typeof line === 'string' ? { text: line, tone: undefined, isVerbatim: false } : line;
+  const { text, tone, isVerbatim, labelWidth }: Exclude<Line, string> =
+    typeof line === 'string' ? { text: line } : line;
   const safe = printable(text);
   if (!stream.isTTY) return safe;
-  const [lead] = /^ *(?:- |\d+\. )?/.exec(safe) as RegExpExecArray;
+  const lead = safe.slice(0, labelWidth ?? /^ *(?:- |\d+\. )?/.exec(safe)?.[0].length);
   const width = Math.max(40, Math.min(stream.columns || 80, 120) - lead.length);
   const wrapped = isVerbatim
     ? safe

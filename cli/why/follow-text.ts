@@ -69,7 +69,8 @@ function throttleLines(clues: Clues): Line[] {
 
 function streamStatus({ seconds, shards, doubt, busiest }: Heard): string {
   if (seconds < RATE_SECONDS + SETTLE_SECONDS) return 'Listening to the stream…';
-  const measured = busiest.length > 0 ? `Means of ${RATE_SECONDS} seconds` : `No writes in ${RATE_SECONDS} seconds`;
+  const measured =
+    busiest.length > 0 ? `Averaged over ${RATE_SECONDS} seconds` : `No writes in ${RATE_SECONDS} seconds`;
   return `${measured}, from ${plural(shards, 'shard')}${doubt ? `; ${doubt}` : ''}.`;
 }
 

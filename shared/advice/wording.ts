@@ -54,7 +54,7 @@ export function marginText(advice: Advice): string[] {
   const surge =
     survivesMultiple === null
       ? ''
-      : `${subject} a sudden rise to ${count(survivesMultiple, 1)} times the traffic for an hour, if AWS is slow to scale. `;
+      : `${subject} a sudden rise to ${count(survivesMultiple, 1)} times the traffic for an hour, even if AWS is slow to scale. `;
   const fall =
     breakEvenFall > 0
       ? `Traffic can fall by ${percent(breakEvenFall)} before on-demand costs less.`
@@ -238,4 +238,4 @@ export const rankingRow = (advice: Advice): string[] =>
   });
 
 export const RANKING_KEY =
-  'Dollars are monthly, for throughput only. "Refused" is the share of requests throttled in simulation. "Survives" is the largest sudden surge that is served for an hour if AWS is slow to scale. "Can fall" is how far the traffic can fall before on-demand costs less.';
+  'Dollars are monthly, for throughput only. "Refused" is the share of requests throttled in simulation. "Survives" is the largest sudden surge that is served for an hour, even if AWS is slow to scale. "Can fall" is how far the traffic can fall before on-demand costs less.';

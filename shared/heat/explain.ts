@@ -38,7 +38,7 @@ function measured(
   const seconds = facts.units.filter((units) => units >= limit).length;
   return (
     `Measured peak: ${count(peak)} write units a second${bound}, ${percent(peak / PARTITION_LIMIT.write)} of a partition's limit. ` +
-    `At or above ${count(limit)} for ${plural(seconds, 'second')} of the minute from ${shortTime(minuteMs)}.`
+    `The load was ${count(limit)} or more for ${plural(seconds, 'second')} of the minute starting at ${shortTime(minuteMs)}.`
   );
 }
 

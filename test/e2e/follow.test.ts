@@ -41,7 +41,7 @@ test.each(['q', 'C-c'])(
       );
       expect([screen.match(/Hottest keys/g).length, state()]).toEqual([1, '1 0 0 0']);
       tmux('resize-window', '-x', '80', '-y', '18');
-      await screenWith(/^orders · us-east-1.*sku#flash-sale.*PENDING.*Means of 5 seconds/s);
+      await screenWith(/^orders · us-east-1.*sku#flash-sale.*PENDING.*Averaged over 5 seconds/s);
       tmux('resize-window', '-x', '100', '-y', '40');
       tmux('send-keys', quitKey);
       expect(await screenWith(/icanon/)).toMatch(/before.*Key: pk='sku#flash-sale'.*Do now.*exit 0/s);

@@ -126,7 +126,7 @@ export function commitmentSections({ reserved, savingsPlan, leftOut }: Commitmen
       'tablewise cannot see the commitments that you already have, so subtract them first. None can be cancelled.',
       ...when(
         reserved.length > 0,
-        "The advised settings never go below the reserved units. These replace any single table's offer to reserve.",
+        'The advised settings never go below the reserved units. Buy these instead of any reservation that is offered for a single table.',
       ),
       ...(savingsPlan ? [planRemark(savingsPlan)] : []),
       ...when(hasAccounts, 'The accounts are assumed to have one payer, and to share discounts.'),

@@ -24,7 +24,7 @@ export function outcomeText({ refusedShare, extraUsd, preparation, hotKeys, areK
   if (refusedShare === null) return [];
   const keys = hotKeys.length > 0 ? ' That does not count the writes to a hot key.' : '';
   return [
-    `With ${PREPARATIONS[preparation]}, the simulation refuses ${percent(refusedShare)} of requests, even if AWS is slow to scale.${keys} The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
+    `With ${PREPARATIONS[preparation]}, a simulation with slow scaling refuses ${percent(refusedShare)} of requests.${keys} The event adds an estimated ${usd(extraUsd ?? 0)} to the bill.`,
     ...(areKeysKnown
       ? []
       : [
