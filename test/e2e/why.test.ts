@@ -101,7 +101,7 @@ scene('a hot write key: the cause is printed before the stream answers', async (
   aws.handlers.GetShardIterator = (input) => causeShown.promise.then(() => GetShardIterator(input));
   const { stdout } = await aws.cli(['why', 'orders', '--html', path('why.html')], { onStart });
   expect(stdout).toMatch(/Cause: .*hot partition.*Key: pk='sku#flash-sale', at up to 950 .*the stream/s);
-  expect(stdout).toContain('950 served, and 50 refused');
+  expect(stdout).toContain('950 served, plus 50 refused');
   expect(readFileSync(path('why.html'), 'utf8')).toContain('sku#flash-sale');
 });
 
