@@ -23,11 +23,13 @@ export function actionText(advice: Pick<Advice, 'verdict' | 'action'> & Partial<
 export const moneyText = (savingUsd: number): string =>
   savingUsd > 0 ? `saves ${usd(savingUsd)} a month` : `costs ${usd(-savingUsd)} a month more`;
 
+export const refusalClause = (share: number): string => `, refusing ${percent(share)} of requests in simulation`;
+
 /** A saving never stands without the requests that it would refuse. */
 export function verdictText(advice: Advice): string {
   const { name, savingMonthlyUsd, verdict, refusedShare, action, mayBeFreeTier } = advice;
   if (savingMonthlyUsd === 0) return `${name}: ${actionText(advice)}`;
-  const risk = verdict === 'provisioned' ? `, refusing ${percent(refusedShare ?? 0)} of requests in simulation` : '';
+  const risk = verdict === 'provisioned' ? refusalClause(refusedShare ?? 0) : '';
   const caveat = action === null ? ' compared with on-demand' : mayBeFreeTier ? ' unless the free tier covers it' : '';
   return `${name}: ${actionText(advice)}; ${moneyText(savingMonthlyUsd)}${caveat}${risk}`;
 }

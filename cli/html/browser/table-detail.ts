@@ -8,12 +8,13 @@ import {
   type Grid,
   marginText,
   planText,
+  refusalClause,
   selfCheckGrid,
   selfCheckText,
   verdictText,
   workingGrid,
 } from '../../../shared/advice/wording.ts';
-import { percent, plural } from '../../../shared/base/text.ts';
+import { plural } from '../../../shared/base/text.ts';
 import { isAlerting } from '../../../shared/model/finding.ts';
 import { commandBlock, foldedCommands } from './commands.ts';
 import { busiestText, demandChart } from './demand-chart.ts';
@@ -51,7 +52,7 @@ function heading(table: RankedTable): Child[] {
 
 /** Beside measured throttles, a simulated zero would read as a denial of them. */
 const verdictTitle = ({ advice, throttles }: RankedTable): string =>
-  throttles.total > 0 ? verdictText(advice).replace(`, refusing ${percent(0)} in simulation`, '') : verdictText(advice);
+  throttles.total > 0 ? verdictText(advice).replace(refusalClause(0), '') : verdictText(advice);
 
 /** The heat map has peaks too, and those are of a second. */
 function workings({ advice }: RankedTable): Grid {
