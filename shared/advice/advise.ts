@@ -38,9 +38,9 @@ function pricedLines(input: AdviceInput, config: Config): PricedLine[] {
   return linesOf(input, settingsFor(config, input.name).thresholds).map((line) => priced(line, prices));
 }
 
-function decisionOn(input: AdviceInput, config: Config, lines: PricedLine[]): Decision {
+function decisionOn(input: AdviceInput, config: Config, lines: PricedLine[], { wantsOffers = true } = {}): Decision {
   const settings = settingsFor(config, input.name);
-  const planned = lines.map((line) => planLine(line, settings, config.advice.tableQuota));
+  const planned = lines.map((line) => planLine(line, settings, config.advice.tableQuota, wantsOffers));
   return decide(input, planned, settings.keepMaximum, config.advice);
 }
 
@@ -49,7 +49,7 @@ function withOneOff(advice: Advice, input: AdviceInput, config: Config, decision
   const oneOff = decision.held ? null : findOneOff(decision.lines);
   if (!oneOff) return advice;
   const calm = { ...input, leftOut: [...(input.leftOut ?? []), oneOff] };
-  const other = decisionOn(calm, config, pricedLines(calm, config));
+  const other = decisionOn(calm, config, pricedLines(calm, config), { wantsOffers: false });
   const isSame = other.verdict === decision.verdict && other.action === decision.action;
   const isOnDemandEitherWay = isSame && other.verdict === 'on-demand';
   if (

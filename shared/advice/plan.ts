@@ -73,7 +73,13 @@ function faultOf(line: PricedLine, limits: SearchLimits, settings: TableSettings
 
 const NOTHING = { meanCapacity: 0, monthlyUsd: 0, lastWeekUsd: 0, refusedShare: 0 };
 
-export function planLine(line: PricedLine, settings: TableSettings, tableQuota: number): PlannedLine {
+/** A timetable takes longer to find than the plan, so it can be left out where no alternative will be shown. */
+export function planLine(
+  line: PricedLine,
+  settings: TableSettings,
+  tableQuota: number,
+  wantsOffer: boolean,
+): PlannedLine {
   const { demand, worlds, usage, current } = line;
   const limits = limitsOf(line, settings, tableQuota);
   const found = searchSettings(demand, limits, worlds);
@@ -89,7 +95,8 @@ export function planLine(line: PricedLine, settings: TableSettings, tableQuota: 
     ['fixed', 'simulated'].includes(line.present?.basis ?? '') &&
     found.holds(current.settings);
   const plain = isTodayBest ? current : searched;
-  const schedule = usage && !isHeld(line) && scheduledSettings(demand, limits, worlds, plain.meanCapacity);
+  const wantsSchedule = (wantsOffer || settings.useSchedule) && usage && !isHeld(line);
+  const schedule = wantsSchedule && scheduledSettings(demand, limits, worlds, plain.meanCapacity);
   const named = (action: ScheduledAction): ScheduledAction => ({
     ...action,
     name: `${action.name}-${line.operation}s`,

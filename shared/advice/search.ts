@@ -1,7 +1,7 @@
 // Finds the cheapest settings for one line that pass the trials.
 
 import { peakOf } from '../base/lists.ts';
-import { type Demand, simulate, type Worlds, worldsFor } from '../capacity/simulate.ts';
+import { type Demand, play, type Worlds, worldsFor } from '../capacity/simulate.ts';
 import { sustainedPeak } from '../capacity/usage.ts';
 import { wholeUnits } from '../formulas/units.ts';
 import { type CapacitySettings, fixedCapacity } from '../model/scaling.ts';
@@ -41,7 +41,7 @@ export function searchSettings(demand: Demand, limits: SearchLimits, worlds: Wor
   if (peak === 0) return { settings: scaled(lowestMin, max, usualTarget), fixedUnits: lowestMin, holds };
 
   const capacityOf = (settings: CapacitySettings): number =>
-    simulate(demand, settings, { world: worlds.usual }).meanCapacity;
+    play(demand, settings, { world: worlds.usual }).meanCapacity;
   const within = (units: number): number => Math.min(max, Math.max(lowestMin, wholeUnits(units)));
   const ceiling = within(peak * Math.max(STRESS_FACTOR, (limits.survive ?? 0) + 0.1));
   const enough = bisect(lowestMin - 1, ceiling, (units) => holds(fixedCapacity(units)));

@@ -2,7 +2,7 @@
 
 import { sum } from '../base/lists.ts';
 import { WEEK_MINUTES } from '../base/time.ts';
-import { type Demand, partOf, simulate, type World } from '../capacity/simulate.ts';
+import { type Demand, partOf, play, type World } from '../capacity/simulate.ts';
 import { type CapacitySettings, fixedCapacity } from '../model/scaling.ts';
 import { bisect } from './bisect.ts';
 
@@ -57,7 +57,7 @@ function surge(demand: Demand, end: number, multiple: number): Demand {
 }
 
 const serves = (demand: Demand, settings: CapacitySettings, world: World, giveUpAbove: number): boolean =>
-  simulate(demand, settings, { world, giveUpAbove }).refused <= giveUpAbove;
+  play(demand, settings, { world, giveUpAbove }).refused <= giveUpAbove;
 
 /**
  * The largest sudden multiple of the traffic that the settings serve for an hour without a refusal, to a tenth.
@@ -79,9 +79,18 @@ export interface Risk {
 
 export type Trial = (settings: CapacitySettings) => boolean;
 
+/** The trial that failed last is tried first, since a search mostly fails the same one. */
+const allOf =
+  (trials: Trial[]): Trial =>
+  (settings) => {
+    const failed = trials.findIndex((passes) => !passes(settings));
+    if (failed > 0) trials.unshift(...trials.splice(failed, 1));
+    return failed < 0;
+  };
+
 /** What even the maximum refuses is not held against other settings. */
 function trialOn(demand: Demand, allowed: number, max: number, world: World): Trial {
-  const unavoidable = simulate(demand, fixedCapacity(max), { world }).refused;
+  const unavoidable = play(demand, fixedCapacity(max), { world }).refused;
   const limit = Math.max(allowed, unavoidable * (1 + DUST)) + DUST;
   return (settings) => serves(demand, settings, world, limit);
 }
@@ -91,7 +100,7 @@ export function surgeTrial(demand: Demand, { max, survive }: Risk, world: World)
   const multiple = Math.ceil((survive ?? 0) * 10) / 10;
   const trials =
     survive === null ? [] : surgeHours(demand).map((end) => trialOn(surge(demand, end, multiple), 0, max, world));
-  return (settings) => trials.every((passes) => passes(settings));
+  return allOf(trials);
 }
 
 /** Serving all of the history, and its stressed form within the budget, and the user's surge. */
@@ -103,5 +112,5 @@ export function planTrial(demand: Demand, risk: Risk, world: World): Trial {
     trialOn(demand, Math.max(0, throttleBudget - RESERVED_BUDGET) * total, max, world),
     trialOn(stressed(demand), throttleBudget * total, max, world),
   ];
-  return (settings) => trials.every((passes) => passes(settings));
+  return allOf(trials);
 }

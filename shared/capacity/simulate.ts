@@ -1,6 +1,7 @@
 // Plays demand against provisioned capacity, minute by minute. Where AWS's sources disagree, it takes the
 // reading that throttles or costs more.
 
+import { sum } from '../base/lists.ts';
 import { DAY_MINUTES, MINUTE_MS, type Span } from '../base/time.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import { boundsOver } from './schedule.ts';
@@ -81,34 +82,50 @@ export interface SimulateOptions {
   trace?: Trace;
 }
 
-const [CAPACITY, ASKED, REFUSED, CREDIT] = [0, 1, 2, 3];
+const [CAPACITY, REFUSED, CREDIT] = [0, 1, 2];
 
 const clamp = (units: number, min: number, max: number): number => Math.max(min, Math.min(max, units));
 
-export function simulate(demand: Demand, settings: CapacitySettings, options: SimulateOptions = {}): Outcome {
+/** The first minute from `from` whose rate is above `level`, or else `until`. */
+function firstAbove(rates: Float64Array, level: number, from: number, until: number): number {
+  let minute = from;
+  while (minute < until && rates[minute] <= level) minute++;
+  return minute;
+}
+
+/** `simulate` without the share, which costs a search one more pass over the demand each time. */
+export function play(
+  demand: Demand,
+  settings: CapacitySettings,
+  options: SimulateOptions,
+): Omit<Outcome, 'refusedShare'> {
   const { rates, startMinute } = demand;
   const { giveUpAbove = Number.POSITIVE_INFINITY, trace, world = USUAL } = options;
   const { burstMinutes, delayMinutes, scheduleDelayMinutes } = world;
   const isTracking = settings.targetPercent !== null;
   const target = (settings.targetPercent ?? 100) / 100;
   const bounds = boundsOver(settings, spanOf(demand));
-  const recent = new Float64Array(16);
+  const minutes = rates.length;
 
   let { min, max } = bounds[0];
   let nextBounds = 1;
-  let boundsChangeAt = bounds[1]?.minute ?? -1;
+  let boundsChangeAt = bounds[1]?.minute ?? minutes;
   let capacity = clamp(options.startUnits ?? (isTracking ? Math.ceil((rates[0] ?? 0) / target) : min), min, max);
   let peakCapacity = capacity;
-  let [ordered, arrivesAt] = [0, -1];
-  let [minutesOver, minutesUnder] = [0, 0];
-  let [quotaDay, decreasesThatDay, lastDecreaseAt] = [0, 0, -DAY_MINUTES];
+  let ordered = 0;
+  let arrivesAt = -1;
+  let minutesOver = 0;
+  let minutesUnder = 0;
+  let quotaDay = 0;
+  let decreasesThatDay = 0;
+  let mayDecreaseAt = 0;
   // V8 would allocate each of these sums anew in every minute if they were variables.
-  const totals = new Float64Array([0, 0, 0, capacity * burstMinutes]);
+  const totals = new Float64Array([0, 0, capacity * burstMinutes]);
 
-  for (let minute = 0; minute < rates.length; minute++) {
+  for (let minute = 0; minute < minutes; minute++) {
     if (minute === boundsChangeAt) {
       ({ min, max } = bounds[nextBounds++]);
-      boundsChangeAt = bounds[nextBounds]?.minute ?? -1;
+      boundsChangeAt = bounds[nextBounds]?.minute ?? minutes;
       const headed = minute <= arrivesAt ? ordered : capacity;
       // An action moves the capacity only if that is outside its bounds.
       if (capacity < min || capacity > max) arrivesAt = minute + scheduleDelayMinutes;
@@ -121,6 +138,7 @@ export function simulate(demand: Demand, settings: CapacitySettings, options: Si
       minutesUnder = 0;
     }
     const asked = rates[minute];
+    const fullCredit = capacity * burstMinutes;
     let served = asked;
     let credit = totals[CREDIT] + (capacity - asked);
     if (credit < 0) {
@@ -128,42 +146,58 @@ export function simulate(demand: Demand, settings: CapacitySettings, options: Si
       totals[REFUSED] -= credit;
       credit = 0;
       if (totals[REFUSED] > giveUpAbove)
-        return { meanCapacity: capacity, peakCapacity, refusedShare: 1, refused: Number.POSITIVE_INFINITY };
-    } else if (credit > capacity * burstMinutes) credit = capacity * burstMinutes;
+        return { meanCapacity: capacity, peakCapacity, refused: Number.POSITIVE_INFINITY };
+    } else if (credit > fullCredit) credit = fullCredit;
     totals[CREDIT] = credit;
     totals[CAPACITY] += capacity;
-    totals[ASKED] += asked;
     if (trace) {
       trace.capacity[minute] = capacity;
       trace.refused[minute] = asked - served;
     }
-    if (!isTracking) continue;
 
     // Auto scaling sees what was served, not what was asked, so a large step takes several rounds.
-    recent[minute & 15] = served;
-    minutesOver = served > capacity * target ? minutesOver + 1 : 0;
-    minutesUnder = served < capacity * (target - SCALE_DOWN_GAP) ? minutesUnder + 1 : 0;
-    if (minute < arrivesAt) continue;
-    if (minutesOver >= MINUTES_OVER_TO_SCALE_UP && capacity < max) {
-      ordered = clamp(Math.ceil(served / target), min, max);
-      arrivesAt = minute + 1 + delayMinutes;
-    } else if (minutesUnder >= MINUTES_UNDER_TO_SCALE_DOWN && capacity > min) {
-      const day = Math.floor((startMinute + minute) / DAY_MINUTES);
-      if (day !== quotaDay) decreasesThatDay = 0;
-      quotaDay = day;
-      if (decreasesThatDay >= FREE_DECREASES && minute - lastDecreaseAt < 60) continue;
-      let busiest = 0;
-      for (let ago = 0; ago < MINUTES_UNDER_TO_SCALE_DOWN; ago++)
-        busiest = Math.max(busiest, recent[(minute - ago) & 15]);
-      ordered = clamp(Math.ceil(busiest / target), min, max);
-      arrivesAt = minute + 1 + delayMinutes;
-      lastDecreaseAt = minute;
-      decreasesThatDay++;
+    const high = capacity * target;
+    const low = capacity * (target - SCALE_DOWN_GAP);
+    minutesOver = served > high ? minutesOver + 1 : 0;
+    minutesUnder = served < low ? minutesUnder + 1 : 0;
+    if (isTracking && minute >= arrivesAt) {
+      if (minutesOver >= MINUTES_OVER_TO_SCALE_UP && capacity < max) {
+        ordered = clamp(Math.ceil(served / target), min, max);
+        arrivesAt = minute + 1 + delayMinutes;
+      } else if (minutesUnder >= MINUTES_UNDER_TO_SCALE_DOWN && capacity > min && minute >= mayDecreaseAt) {
+        let busiest = 0;
+        for (let ago = 0; ago < MINUTES_UNDER_TO_SCALE_DOWN; ago++) busiest = Math.max(busiest, rates[minute - ago]);
+        ordered = clamp(Math.ceil(busiest / target), min, max);
+        arrivesAt = minute + 1 + delayMinutes;
+        const day = Math.floor((startMinute + minute) / DAY_MINUTES);
+        decreasesThatDay = day === quotaDay ? decreasesThatDay + 1 : 1;
+        quotaDay = day;
+        if (decreasesThatDay >= FREE_DECREASES)
+          mayDecreaseAt = Math.min(minute + 60, (day + 1) * DAY_MINUTES - startMinute);
+      }
     }
+    if (credit < fullCredit || minutesOver > 0 || trace) continue;
+
+    // With full credit and the load under the target, nothing happens until the next thing that is due. A search
+    // spends most of its time in such minutes, so they are only counted.
+    let due = minute < arrivesAt ? Math.min(arrivesAt, boundsChangeAt) : boundsChangeAt;
+    if (isTracking && capacity > min)
+      due = Math.min(due, Math.max(mayDecreaseAt, minute + MINUTES_UNDER_TO_SCALE_DOWN - minutesUnder));
+    const calm = firstAbove(rates, high, minute + 1, Math.min(due, minutes)) - minute - 1;
+    minute += calm;
+    totals[CAPACITY] += capacity * calm;
+    let under = 0;
+    while (under < calm && under < MINUTES_UNDER_TO_SCALE_DOWN && rates[minute - under] < low) under++;
+    minutesUnder = under === calm ? minutesUnder + calm : under;
   }
-  const [capacityTotal, askedTotal, refused] = totals;
-  const meanCapacity = capacityTotal / (rates.length || 1);
-  return { meanCapacity, peakCapacity, refusedShare: refused / (askedTotal || 1), refused };
+  const refused = totals[REFUSED];
+  const meanCapacity = totals[CAPACITY] / (minutes || 1);
+  return { meanCapacity, peakCapacity, refused };
+}
+
+export function simulate(demand: Demand, settings: CapacitySettings, options: SimulateOptions = {}): Outcome {
+  const played = play(demand, settings, options);
+  return { ...played, refusedShare: played.refused && Math.min(1, played.refused / sum(demand.rates)) };
 }
 
 /** Each minute's capacity and refused rate. */
