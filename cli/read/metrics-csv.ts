@@ -1,17 +1,13 @@
-import { Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { CsvError, parse } from 'csv-parse';
-import { parse as parseNow } from 'csv-parse/sync';
 import { InputError } from '../../shared/base/errors.ts';
 import { getOrAdd } from '../../shared/base/lists.ts';
 import { clip } from '../../shared/base/text.ts';
+import { cellsOfLine, readCsvRows } from './csv-rows.ts';
 import { addPoint, type Draft, emptyDraft, type SeriesName } from './series-draft.ts';
 import { metricIn, parseLabel, requireSum, type SeriesLabel, squashed, WHICH_SERIES } from './series-label.ts';
-import { AMBIGUOUS, type Dialect, readNumber, readTime } from './spellings.ts';
+import { AMBIGUOUS, type Dialect, type Reading, readNumber, readTime } from './spellings.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const TITLE_LINES = 50;
-const MAX_ROW_CHARACTERS = 1 << 20;
 const MAX_UNDECIDED_ROWS = 1_000_000;
 
 // "Full label" heads the time column of the CloudWatch console's export.
@@ -35,12 +31,7 @@ function findHeader(name: string, opening: string): Header {
   const lines = opening.split(/\r\n|\n|\r/, TITLE_LINES);
   for (const [i, text] of lines.entries()) {
     for (const delimiter of metricIn(text) ? DELIMITERS : []) {
-      const [cells = []]: string[][] = parseNow(text, {
-        delimiter,
-        trim: true,
-        relax_quotes: true,
-        skip_records_with_error: true,
-      });
+      const cells = cellsOfLine(text, delimiter);
       if (cells.some((cell) => COLUMNS.time.test(squashed(cell))) && cells.some(metricIn))
         return { line: i + 1, delimiter, cells };
     }
@@ -66,6 +57,8 @@ export interface MetricsSource {
   note: (text: string) => void;
 }
 
+const cellAt = (row: string[], at: number | undefined): string => (at === undefined ? '' : (row[at] ?? ''));
+
 function rowReader({ cells, delimiter }: Header, source: MetricsSource, drafts: Draft[]) {
   const positions = (pattern: RegExp): number[] =>
     cells.flatMap((cell, i) => (pattern.test(squashed(cell)) ? [i] : []));
@@ -84,9 +77,14 @@ function rowReader({ cells, delimiter }: Header, source: MetricsSource, drafts: 
   if (ignored.length > 0)
     source.note(`${source.name}: ignored the columns ${ignored.map((cell) => `"${clip(cell, 60)}"`).join(', ')}.`);
 
-  const byResource = new Map<string, Draft[]>();
+  // By Region, table and index in turn, since joining the three into one key costs more than the rest of a row.
+  const byRegion = new Map<string, Map<string, Map<string, Draft[]>>>();
+  function ofTable(row: string[]): Map<string, Draft[]> {
+    const byTable = getOrAdd(byRegion, cellAt(row, region), () => new Map());
+    return getOrAdd(byTable, cellAt(row, table), () => new Map());
+  }
   const draftsFor = (row: string[]): Draft[] =>
-    getOrAdd(byResource, `${row[table]}\n${row[index]}\n${row[region]}`, () => {
+    getOrAdd(ofTable(row), cellAt(row, index), () => {
       if (table !== undefined && !row[table] && row.length > 0) throw new InputError('the "table" cell is empty');
       const created = columns.map((column) => {
         const label = {
@@ -104,9 +102,12 @@ function rowReader({ cells, delimiter }: Header, source: MetricsSource, drafts: 
       return created;
     });
 
+  let latest: { timeText: string; atMs: Reading } | undefined;
+
   /** Returns the cell that cannot be read yet, if there is one. */
   function read(row: string[]): string | undefined {
-    const timeText = timeColumns.map((i) => row[i] ?? '').join(' ');
+    const timeText =
+      timeColumns.length === 1 ? cellAt(row, timeColumns[0]) : timeColumns.map((i) => cellAt(row, i)).join(' ');
     // An empty row, or one of units under the header.
     const isHeading =
       (!timeText.trim() && !/\d/.test(row.join(''))) ||
@@ -117,19 +118,23 @@ function rowReader({ cells, delimiter }: Header, source: MetricsSource, drafts: 
     if (row.length > cells.length && row.slice(cells.length).some(Boolean)) {
       throw new InputError(`the row has more cells than the header. A number that holds "${delimiter}" needs quotes`);
     }
-    const atMs = readTime(timeText, source.dialect);
+    // The rows of one minute usually stand together.
+    if (timeText !== latest?.timeText || latest.atMs === AMBIGUOUS)
+      latest = { timeText, atMs: readTime(timeText, source.dialect) };
+    const { atMs } = latest;
     const values = columns.map(({ at }) => (row[at] ? readNumber(row[at], source.dialect, delimiter) : null));
     if (atMs === AMBIGUOUS)
       return `"${timeText}" could have the day or the month first. Add --date-order dmy or --date-order mdy`;
     if (values.includes(AMBIGUOUS)) {
       return `"${row[columns[values.indexOf(AMBIGUOUS)].at]}" could be a decimal or a whole number with a thousands mark. Add --decimal point or --decimal comma`;
     }
-    for (const [i, draft] of draftsFor(row).entries()) {
+    const stated = cellAt(row, statistic);
+    draftsFor(row).forEach((draft, i) => {
       const value = values[i];
-      if (typeof value !== 'number') continue;
-      if (row[statistic]) requireSum(draft.metric, row[statistic]);
+      if (typeof value !== 'number') return;
+      if (stated) requireSum(draft.metric, stated);
       addPoint(draft, atMs, value);
-    }
+    });
     return undefined;
   }
   // A header without rows still says which metrics were asked for.
@@ -159,35 +164,9 @@ export async function readMetricsCsv(
       const doubt = reader.read(row);
       if (doubt) throw new InputError(doubt);
     });
-  let line = 0;
-  const take = (row: string[]): void => {
-    if (++line <= header.line) return;
+  await readCsvRows(source.name, text, { delimiter: header.delimiter, skippedLines: header.line }, (row, line) => {
     if (atLine(source.name, line, () => reader.read(row)) && undecided.push({ row, line }) > MAX_UNDECIDED_ROWS)
       undecided.splice(0).forEach(settle);
-  };
-  const parser = parse({
-    delimiter: header.delimiter,
-    record_delimiter: ['\r\n', '\n', '\r'],
-    relax_column_count: true,
-    relax_quotes: true,
-    trim: true,
-    max_record_size: MAX_ROW_CHARACTERS,
-  });
-  const rows = new Writable({
-    objectMode: true,
-    write(row, _encoding, done) {
-      try {
-        take(row);
-        done();
-      } catch (error) {
-        done(error as Error);
-      }
-    },
-  });
-  await pipeline(text, parser, rows).catch((error) => {
-    throw error instanceof CsvError
-      ? new InputError(`${source.name}: it is not valid CSV: ${clip(error.message, 200)}`)
-      : error;
   });
   undecided.forEach(settle);
   reader.finish();

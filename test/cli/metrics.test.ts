@@ -72,6 +72,13 @@ test.each(
       header: `Time,Date,${WRITES}`,
       times: TIMES.map((time) => `${time.slice(11, 19)},${time.slice(0, 10)}`),
     }),
+    'a space before a quoted number': csv({ values: ['"1,234.5"', '"1234" ', 0, 60], delimiter: ', ' }),
+    'every kind of line end': csv().replace('\n', '\r').replace('\n', '\r\n').replace(/\n$/, '\r'),
+    'notes with quotes and line breaks': csv({
+      header: `timestamp,${WRITES},note`,
+      values: ['1234.5,"big" sale', '1234,"one,\r\n""two"" "', '0,5" disk', '60,'],
+    }),
+    'a title longer than a step of reading': `"${'x'.repeat(40_000)}\n${csv()}`,
     'a row of units': csv({ header: `timestamp,${WRITES}\n,(Count)` }),
     'a dash for no index': csv({ header: `timestamp,index,${WRITES}`, delimiter: ',-,' }),
     "the console's export": csv({
@@ -124,7 +131,13 @@ test.each([
   ['a day that does not exist', csv({ times: ['2026-02-30T00:00:00Z'] }), /is not a time/],
   ['a mistyped year', csv({ times: [TIMES[0], '2062-11-13T00:00:00Z'] }), /longer than 1100 days/],
   ['no header', 'a,b\n1,2\n', /no header was found/],
-  ['an open quote', `${csv()}"2026`, /not valid CSV/],
+  ['an open quote', `${csv()}"2026`, /:6: it is not valid CSV/],
+  ['a row without an end', `${csv()}"${'x\n'.repeat(600_000)}`, /:6: .*longer than 1 MB, or a quote/],
+  [
+    'a bad cell far into a file with CRLF',
+    csv({ times: range(40_000, () => TIMES[0]), values: [...range(39_999, () => 1), 'x'] }).replaceAll('\n', '\r\n'),
+    /:40001: "x" is not a number/,
+  ],
   ['cut JSON', JSON.stringify(metricData({})).slice(0, -9), /truncated/],
   [
     'two periods in one file',
