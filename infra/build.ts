@@ -17,8 +17,10 @@ copyFileSync('cli/html/report.css', 'dist/report.css');
 writeFileSync('dist/report-notices.txt', thirdPartyNotices(report));
 // Splitting keeps the AWS SDK out of the start-up time of the offline commands.
 const cli = await bundle({ ...NODE_BUNDLE, entryPoints: { cli: 'cli/main.ts' }, outdir: 'dist', splitting: true });
+// On their own, since every thread loads its script anew, and the shared chunks are many times that size.
+const threads = await bundle({ ...NODE_BUNDLE, entryPoints: ['cli/threads/*-thread.ts'], outdir: 'dist' });
 try {
-  writeFileSync(`dist/${NOTICES_FILE}`, thirdPartyNotices([...library, ...report, ...cli]));
+  writeFileSync(`dist/${NOTICES_FILE}`, thirdPartyNotices([...library, ...report, ...cli, ...threads]));
   await writePortableStack('dist/stack');
 } catch (error) {
   // Otherwise the next run would take dist/ for a finished build.

@@ -13,7 +13,7 @@ import { pricesFor, type TableClass } from '../../shared/formulas/prices.ts';
 import { aboveZero, configOption, jsonOption, parsedBy, tableOption, withExample } from '../options.ts';
 import { readConfig } from '../read/config.ts';
 import { readDescriptions } from '../read/descriptions.ts';
-import { jsonDocuments } from '../read/json-documents.ts';
+import { jsonDocuments } from '../read/json-files.ts';
 import { print, printJson } from '../terminal/output.ts';
 import {
   type Calculation,

@@ -3,7 +3,7 @@ import { parseTableDescription } from '../../shared/descriptions/table.ts';
 import type { ScalingTarget } from '../../shared/model/scaling.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
 import { inputFiles } from './files.ts';
-import { jsonDocuments } from './json-documents.ts';
+import { jsonDocuments } from './json-files.ts';
 
 const replies = (paths: readonly string[]): { source: string; reply: unknown }[] =>
   inputFiles(paths).flatMap(({ path }) => jsonDocuments(path).map((reply) => ({ source: path, reply })));

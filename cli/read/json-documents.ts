@@ -3,15 +3,10 @@
 import { InputError } from '../../shared/base/errors.ts';
 import { hasMoreValues, MAX_JSON_VALUES } from '../../shared/base/json.ts';
 import { count } from '../../shared/base/text.ts';
-import { smallText } from './files.ts';
 
 const MAX_DOCUMENT_CHARACTERS = 64 * 1024 ** 2;
 // DynamoDB nests 32 deep, and each level takes two in JSON.
 const MAX_DEPTH = 100;
-const MAX_SMALL_FILE_VALUES = 500_000;
-/** 63 days of a table with 20 GSIs have about 4 million. */
-const MAX_SCAN_POINTS = 5_000_000;
-const SAVED_SCAN = /^\{\s*"format":\s*"tablewise-scan"/;
 const SPLIT_IT = "Split it, for example with: jq -c '.Records[]'";
 
 export interface JsonFault {
@@ -81,6 +76,11 @@ function parseOrUndefined(text: string): unknown {
 export interface Splitter {
   push: (text: string) => void;
   end: () => void;
+  /** Nothing that was pushed is unfinished, so what follows reads as a new file would. */
+  isAtRest: () => boolean;
+  line: () => number;
+  /** Passes over lines that were read elsewhere. */
+  skipLines: (lines: number) => void;
 }
 
 export function createSplitter(name: string, sink: DocumentSink): Splitter {
@@ -206,42 +206,10 @@ export function createSplitter(name: string, sink: DocumentSink): Splitter {
       if (openArrays.length > 0)
         sink.onFault({ kind: 'truncated', line: openArrays[0], text: '', hasLostDocument: false });
     },
+    isAtRest: () => text === '' && openArrays.length === 0 && indent === 0,
+    line: () => line,
+    skipLines(lines) {
+      line += lines;
+    },
   };
-}
-
-/** A saved scan may also hold its points, which are three values each. */
-function withRoomForPoints(json: string): number {
-  const point = /\[\s*\d+,/g;
-  let points = 0;
-  if (json.length > MAX_JSON_VALUES && SAVED_SCAN.test(json))
-    while (points < MAX_SCAN_POINTS && point.test(json)) points++;
-  return MAX_JSON_VALUES + 3 * points;
-}
-
-/** A sink for files in which any fault makes the whole unusable. */
-export const strictSink = (name: string, onDocument: DocumentSink['onDocument']): DocumentSink => ({
-  onDocument,
-  maxValuesOf: withRoomForPoints,
-  onFault: ({ kind, line }) => {
-    const hint = kind === 'not-json' ? ' The AWS CLI writes JSON with --output json.' : '';
-    throw new InputError(`${name}:${line}: ${FAULT_TEXT[kind]}.${hint}`);
-  },
-});
-
-/** Every object in a small file. Several AWS CLI outputs appended to one file are several objects. */
-export function jsonDocuments(path: string): unknown[] {
-  const documents: unknown[] = [];
-  const splitter = createSplitter(
-    path,
-    strictSink(path, (document) => documents.push(document)),
-  );
-  const text = smallText(path);
-  if (hasMoreValues(text, MAX_SMALL_FILE_VALUES))
-    throw new InputError(
-      `${path}: it has more than ${count(MAX_SMALL_FILE_VALUES)} JSON values, the limit for this kind of file.`,
-    );
-  splitter.push(text);
-  splitter.end();
-  if (documents.length === 0) throw new InputError(`${path}: the file is empty.`);
-  return documents;
 }

@@ -9,8 +9,9 @@ import { resourceName } from '../../shared/model/finding.ts';
 import { findSeries, isGauge, type Layer, layerSpan, type NamedMetrics } from '../../shared/model/metrics.ts';
 import { UNNAMED_TABLE } from '../../shared/replay/recording.ts';
 import { startProgress, warn } from '../terminal/output.ts';
-import { type InputFile, inputFiles, textOf } from './files.ts';
-import { createSplitter, strictSink } from './json-documents.ts';
+import { type InputFile, inputFiles, textOf, withOpening } from './files.ts';
+import { createSplitter } from './json-documents.ts';
+import { strictSink } from './json-files.ts';
 import { type MetricsSource, readMetricsCsv } from './metrics-csv.ts';
 import { readMetricsDocument, reportSkipped } from './metrics-json.ts';
 import { type Draft, rhythmOf, type SeriesName, takePoints } from './series-draft.ts';
@@ -36,8 +37,6 @@ export interface FileMetrics extends NamedMetrics {
   untilMs: number | null;
 }
 
-const OPENING_CHARACTERS = 1 << 16;
-
 async function readDrafts(file: InputFile, options: MetricsOptions, note: (text: string) => void): Promise<Draft[]> {
   const nameOf: MetricsSource['nameOf'] = ({ region, metric, remarks = [], ...label }) => {
     const candidates = unique(options.candidates.map(({ name }) => name));
@@ -60,17 +59,8 @@ async function readDrafts(file: InputFile, options: MetricsOptions, note: (text:
     };
   };
   const source = { name: file.name, nameOf, note, dialect: { decimal: options.decimal, dateOrder: options.dateOrder } };
-  const pieces = textOf(file);
-  let opening = '';
-  for (let piece = await pieces.next(); !piece.done; piece = await pieces.next()) {
-    opening += piece.value;
-    if (opening.length >= OPENING_CHARACTERS) break;
-  }
-  async function* text(): AsyncGenerator<string> {
-    yield opening;
-    yield* pieces;
-  }
-  if (!/^\s*(\[\s*)?\{/.test(opening)) return readMetricsCsv(source, opening, text());
+  const { opening, text } = await withOpening(textOf(file));
+  if (!/^\s*(\[\s*)?\{/.test(opening)) return readMetricsCsv(source, opening, text);
 
   const json = {
     ...source,
@@ -91,7 +81,7 @@ async function readDrafts(file: InputFile, options: MetricsOptions, note: (text:
     }
   };
   const splitter = createSplitter(file.name, strictSink(file.name, onDocument));
-  for await (const piece of text()) splitter.push(piece);
+  for await (const piece of text) splitter.push(piece);
   splitter.end();
   reportSkipped(json);
   return [...json.drafts.values()];

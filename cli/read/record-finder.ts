@@ -26,6 +26,8 @@ export interface RecordFinder {
   sink: DocumentSink;
   /** Searches one line of a log that some other format has delivered. */
   searchMessage: (message: string, line: number) => void;
+  /** The next document does not follow other text. */
+  isAtRest: () => boolean;
 }
 
 export function createRecordFinder(name: string, finds: Finds): RecordFinder {
@@ -101,7 +103,7 @@ export function createRecordFinder(name: string, finds: Finds): RecordFinder {
       isAfterPrefix = fault.isPrefix ?? false;
     },
   };
-  return { sink, searchMessage };
+  return { sink, searchMessage, isAtRest: () => !isAfterPrefix };
 }
 
 const firstRecordOf = (value: { Records?: unknown }): object =>

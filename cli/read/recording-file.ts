@@ -6,6 +6,7 @@ import { DamagedGzipError, type InputFile, textOf, withOpening } from './files.t
 import { createSplitter, FAULT_TEXT } from './json-documents.ts';
 import { logCsvDelimiter, readLogCsv } from './log-csv.ts';
 import { createRecordFinder, type RecordFinder } from './record-finder.ts';
+import { type Pricers, pushShared } from './shared-lines.ts';
 
 export const LISTED_REJECTIONS = 20;
 /** A file is given up when it has more unusable entries than this, and than usable ones. */
@@ -38,12 +39,19 @@ function addFault(faults: Faults, reason: string, line: number, position = ''): 
   if (faults.total++ < LISTED_REJECTIONS) faults.first.push({ line, position, reason });
 }
 
+/** What the files of one command share. */
+export interface Reading {
+  recording: Recording;
+  pricers: Pricers;
+  onBytes: (bytes: number) => void;
+}
+
 /** Gives all of the file to the finder. Returns why its end is missing, if the text itself shows that. */
 async function feed(
   file: InputFile,
   finder: RecordFinder,
-  onLog: () => void,
-  onBytes: (bytes: number) => void,
+  { onLog, isLog }: { onLog: () => void; isLog: () => boolean },
+  { recording, pricers, onBytes }: Reading,
 ): Promise<string | undefined> {
   const splitter = createSplitter(file.name, finder.sink);
   try {
@@ -54,7 +62,8 @@ async function feed(
       const line = await readLogCsv(text, delimiter, finder.searchMessage);
       return line ? `${file.name}:${line}: the CSV is truncated or broken in the row that starts here.` : undefined;
     }
-    for await (const piece of text) splitter.push(piece);
+    const isPlain = (): boolean => !isLog() && splitter.isAtRest() && finder.isAtRest();
+    await pushShared(text, { splitter, isPlain }, recording, pricers);
     splitter.end();
     return undefined;
   } catch (error) {
@@ -64,11 +73,8 @@ async function feed(
   }
 }
 
-export async function readRecordingFile(
-  recording: Recording,
-  file: InputFile,
-  onBytes: (bytes: number) => void,
-): Promise<FileReport> {
+export async function readRecordingFile(file: InputFile, reading: Reading): Promise<FileReport> {
+  const { recording } = reading;
   const { counts } = recording;
   const usedBefore = counts.counted + counts.duplicates;
   const [lost, others]: Faults[] = [0, 1].map(() => ({ total: 0, first: [] }));
@@ -125,7 +131,7 @@ export async function readRecordingFile(
   });
 
   const truncation =
-    (await feed(file, finder, onLog, onBytes)) ??
+    (await feed(file, finder, { onLog, isLog: () => isLog }, reading)) ??
     cut ??
     morePages ??
     (recording.header && `${file.name}: the recording is truncated: its end marker is missing.`);

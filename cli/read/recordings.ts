@@ -4,8 +4,9 @@ import { count, percent, plural } from '../../shared/base/text.ts';
 import { absentKeyWarnings } from '../../shared/replay/notes.ts';
 import { type Recording, TRUNCATED } from '../../shared/replay/recording.ts';
 import { startProgress, warn } from '../terminal/output.ts';
-import { inputFiles } from './files.ts';
+import { type InputFile, inputFiles } from './files.ts';
 import { LISTED_REJECTIONS, NotARecordingError, readRecordingFile } from './recording-file.ts';
+import { createPricers } from './shared-lines.ts';
 
 /** Reads files, folders and standard input into the recording. `others` may lie in those folders, but have another use. */
 export async function readRecordings(
@@ -27,10 +28,11 @@ export async function readRecordings(
         `Reading: ${totalBytes ? `${percent(Math.min(1, readBytes / totalBytes))}, ` : ''}${count(recording.counts.read)} records`,
     );
   };
-  for (const file of files) {
+  const pricers = createPricers(totalBytes);
+  async function readOne(file: InputFile): Promise<void> {
     const before = { ...recording.counts };
     try {
-      const report = await readRecordingFile(recording, file, onBytes);
+      const report = await readRecordingFile(file, { recording, pricers, onBytes });
       recordings++;
       hasLog ||= report.isLog;
       rejections.push(...report.rejections.slice(0, LISTED_REJECTIONS - rejections.length));
@@ -40,7 +42,12 @@ export async function readRecordings(
       Object.assign(recording.counts, before);
       problems.push(`Skipped: ${error.message}`);
     }
-    [recording.header, recording.last] = [null, null];
+    [recording.header, recording.sources] = [null, []];
+  }
+  try {
+    for (const file of files) await readOne(file);
+  } finally {
+    pricers.stop();
   }
   progress.end();
 

@@ -3,7 +3,12 @@ import { hasMoreValues, MAX_JSON_VALUES } from '../base/json.ts';
 import { type AttributeValue, InvalidItemError, type Item } from '../formulas/attribute.ts';
 import type { RawRecord } from '../heat/change.ts';
 import { type TableRef, tableOfArn } from '../model/table.ts';
-import { isMarker } from './recording-format.ts';
+
+export const RECORDING_FORMAT = 'tablewise-recording';
+
+/** The first or the last line that `tablewise record` writes. */
+export const isMarker = (document: unknown): boolean =>
+  (document as { format?: unknown } | null)?.format === RECORDING_FORMAT;
 
 /** Where a record came from, as far as it or its wrapper says. */
 export interface Origin {
@@ -112,3 +117,7 @@ export function originOf(record: unknown, document: unknown): Origin {
     isPage: outer.Records !== undefined,
   };
 }
+
+/** Whether two records are sure to be of one table. */
+export const isSameSource = (a: Origin, b: Origin): boolean =>
+  a.arn === b.arn && a.tableName === b.tableName && a.region === b.region && a.isPage === b.isPage;

@@ -72,7 +72,7 @@ function idOf({ attributes, suffixes }: Design, item: Item, spreadBy: string, la
 
 export function addWrite(design: Design, { item, change, landings, spreadBy }: Write, label: Labeller): void {
   const latest = idOf(design, item, spreadBy, label);
-  const see = (id: string): unknown => design.distinct.size < MAX_DISTINCT && addNew(design.distinct, [id]);
+  const see = (id: string): unknown => design.distinct.size < MAX_DISTINCT && addNew(design.distinct, id);
   if (latest !== undefined) {
     design.writes++;
     see(latest);

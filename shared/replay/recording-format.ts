@@ -4,8 +4,8 @@ import { InputError, parseWith } from '../base/errors.ts';
 import { hasMoreValues } from '../base/json.ts';
 import { parseTableDescription } from '../descriptions/table.ts';
 import type { TableInfo } from '../model/table.ts';
+import { isMarker, RECORDING_FORMAT } from './envelopes.ts';
 
-const FORMAT = 'tablewise-recording';
 const VERSION = 1;
 /** Checking a marker costs about a kilobyte for each wrong value. A real one has a few hundred values. */
 const MAX_MARKER_VALUES = 100_000;
@@ -14,14 +14,14 @@ export type RecordingMarker =
   { kind: 'header'; table: TableInfo; isRedacted: boolean } | { kind: 'end'; notes: string[]; gaps: string[] };
 
 export const headerLine = (description: unknown, redacted: boolean): object => ({
-  format: FORMAT,
+  format: RECORDING_FORMAT,
   version: VERSION,
   redacted,
   Table: description,
 });
 export const pageLine = (shardId: string, records: unknown[]): object => ({ shardId, Records: records });
 export const endLine = (notes: string[], gaps: string[] = []): object => ({
-  format: FORMAT,
+  format: RECORDING_FORMAT,
   version: VERSION,
   end: true,
   notes,
@@ -52,8 +52,6 @@ const markerSchema = z.object({
   notes: z.array(z.string()).default([]),
   gaps: z.array(z.string()).optional(),
 });
-
-export const isMarker = (document: unknown): boolean => (document as { format?: unknown } | null)?.format === FORMAT;
 
 export function parseMarker(document: unknown): RecordingMarker | null {
   if (!isMarker(document)) return null;

@@ -10,16 +10,27 @@ import { describedLayout, inferredLayout, type Layout } from '../heat/layout.ts'
 import { type Load, priceChange } from '../heat/load.ts';
 import { isSameTable, type TableInfo, type TableRef, tableOfArn } from '../model/table.ts';
 import { type AbsentKeys, absentKeysOf, seeImage } from './absent-keys.ts';
-import { isStreamRecord, type Origin, originOf, recordsIn, tableOfPage, unwrapRecord } from './envelopes.ts';
+import {
+  isSameSource,
+  isStreamRecord,
+  type Origin,
+  originOf,
+  recordsIn,
+  tableOfPage,
+  unwrapRecord,
+} from './envelopes.ts';
 import { emptyStore, type HeatStore, keepWithinBudget, storeLoad } from './heat-store.ts';
+import { type PricedRecord, pricedRecord } from './priced-record.ts';
 import { parseMarker, type RecordingMarker } from './recording-format.ts';
-import { addNew, emptyHashSet, type HashSet } from './seen.ts';
+import { addHash, emptyHashSet, type HashSet } from './seen.ts';
 
 export const UNNAMED_TABLE = 'unknown';
 export const TRUNCATED = 'the input is truncated';
 const MAX_TABLES = 2500;
 /** `record` writes a note or two for a shard at most. */
 const MAX_NOTES = 10_000;
+/** They are searched one by one. */
+const MAX_SOURCES = 100;
 
 export interface RecordedTable {
   ref: TableRef;
@@ -59,8 +70,13 @@ export interface Recording {
   gaps: Set<string>;
   /** The table of the latest `get-records` page. A closed shard's last page has no iterator to name it. */
   paged: TableRef | null;
-  /** Records come in runs from one table, so the last answer is nearly always the next. */
-  last: { origin: Origin; table: RecordedTable } | null;
+  /** The origins whose table is settled. The list only grows, and is replaced when any entry may have become wrong. */
+  sources: Source[];
+}
+
+export interface Source {
+  origin: Origin;
+  table: RecordedTable;
 }
 
 export const emptyRecording = (options: RecordingOptions): Recording => ({
@@ -71,7 +87,7 @@ export const emptyRecording = (options: RecordingOptions): Recording => ({
   notes: [],
   gaps: new Set(),
   paged: null,
-  last: null,
+  sources: [],
 });
 
 function refOf({ header, options, paged }: Recording, origin: Origin): TableRef {
@@ -110,44 +126,40 @@ function newTable({ header, options }: Recording, ref: TableRef, change: Change)
 }
 
 function tableFor(recording: Recording, origin: Origin, change: Change): RecordedTable {
-  const { last, tables } = recording;
-  if (
-    last &&
-    last.origin.arn === origin.arn &&
-    last.origin.tableName === origin.tableName &&
-    last.origin.region === origin.region &&
-    last.origin.isPage === origin.isPage
-  ) {
-    return last.table;
-  }
+  const { sources, tables } = recording;
+  for (const source of sources) if (isSameSource(source.origin, origin)) return source.table;
   const ref = refOf(recording, origin);
   const known = tables.find((table) => isSameTable(table.ref, ref));
   if (!known && tables.length >= MAX_TABLES)
     throw new InputError(`The recording has more than ${MAX_TABLES} tables. Replay it in parts.`);
   // A new table is kept only once a record of it has been counted, so a bad first record cannot set its layout.
-  if (known) recording.last = { origin, table: known };
+  if (known && sources.push({ origin, table: known }) > MAX_SOURCES) recording.sources = [];
   return known ?? newTable(recording, ref, change);
 }
 
-function countChange(table: RecordedTable, change: Change, load: Load, shardId: string | null): void {
+/** Counts a record unless it is a repeat, and returns whether it did. */
+export function countRecord(recording: Recording, table: RecordedTable, record: PricedRecord): boolean {
+  const { load, atMs, shardId } = record;
   const { limited } = table;
-  table.records++;
+  if (record.hasIdentity && !addHash(table.seen, record.hashHigh, record.hashLow)) {
+    recording.counts.duplicates++;
+    return false;
+  }
+  if (table.records++ === 0) recording.tables.push(table);
   table.writeUnits += load.tableUnits;
   for (let i = 0; i < load.indexUnits.length; i++) table.indexUnits[i] += load.indexUnits[i];
-  if (table.absentKeys.lookAlikes.size > 0) {
-    seeImage(table.absentKeys, table.layout, change.newImage);
-    seeImage(table.absentKeys, table.layout, change.oldImage);
-  }
-  if (change.isExpiry) limited.expired++;
+  if (record.isExpiry) limited.expired++;
   if (load.missing === 'one-image') limited.oneImage++;
   if (load.missing === 'all-images') limited.noImage++;
   if (shardId === null) limited.shardless++;
-  if (change.atMs === undefined) limited.untimed++;
+  if (atMs === undefined) limited.untimed++;
   else {
-    table.firstMs = Math.min(table.firstMs, change.atMs);
-    table.lastMs = Math.max(table.lastMs, change.atMs);
+    table.firstMs = Math.min(table.firstMs, atMs);
+    table.lastMs = Math.max(table.lastMs, atMs);
   }
-  storeLoad(table.store, load, change.atMs, shardId);
+  storeLoad(table.store, load, atMs, shardId);
+  if (++recording.counts.counted % 8192 === 0) keepWithinBudget(recording.tables.map(({ store }) => store));
+  return true;
 }
 
 function addRecord(recording: Recording, record: unknown, document: unknown): void {
@@ -155,26 +167,19 @@ function addRecord(recording: Recording, record: unknown, document: unknown): vo
   const origin = originOf(record, document);
   const table = tableFor(recording, origin, change);
   const load = priceChange(table.layout, change);
-  // With neither id, two equal records can be two real writes.
-  const hasIdentity = change.eventId !== '' || change.sequence !== '';
-  if (
-    hasIdentity &&
-    !addNew(table.seen, [change.eventId, change.sequence, load.keyValues[0], load.keyValues[1] ?? ''])
-  ) {
-    recording.counts.duplicates++;
-    return;
+  if (!countRecord(recording, table, pricedRecord(change, load, origin.shardId))) return;
+  if (table.absentKeys.lookAlikes.size > 0) {
+    seeImage(table.absentKeys, table.layout, change.newImage);
+    seeImage(table.absentKeys, table.layout, change.oldImage);
   }
-  if (table.records === 0) recording.tables.push(table);
-  countChange(table, change, load, origin.shardId);
   recording.options.onChange?.(table, change, load);
-  if (++recording.counts.counted % 8192 === 0) keepWithinBudget(recording.tables.map(({ store }) => store));
 }
 
 function applyMarker(recording: Recording, marker: RecordingMarker): void {
   // Recordings that were joined into one file, of which the earlier has no end.
   if (marker.kind === 'header' && recording.header) recording.gaps.add(TRUNCATED);
   recording.header = marker.kind === 'header' ? marker : null;
-  recording.last = null;
+  recording.sources = [];
   if (marker.kind === 'header') return;
   recording.notes.push(...marker.notes.slice(0, Math.max(0, MAX_NOTES - recording.notes.length)));
   for (const gap of marker.gaps) if (recording.gaps.size < MAX_NOTES) recording.gaps.add(gap);
@@ -196,7 +201,7 @@ export function addDocument(
   }
   const records = recordsIn(document);
   const paged = tableOfPage(document);
-  if (paged) [recording.paged, recording.last] = [paged, null];
+  if (paged) [recording.paged, recording.sources] = [paged, []];
   let isRecording = records.length === 0;
   for (let i = 0; i < records.length; i++) {
     recording.counts.read++;

@@ -33,15 +33,20 @@ function grow(set: HashSet): void {
   for (let at = 0; at < old.length; at += 2) if (old[at + 1] !== 0) insert(set.slots, old[at], old[at + 1]);
 }
 
-const halves = new Int32Array(2);
-
-/** Adds a member that is made of several strings, and returns whether it is new. */
-export function addNew(set: HashSet, parts: readonly string[]): boolean {
-  hashInto(halves, parts);
+/** Adds a hash, and returns whether it is new. */
+export function addHash(set: HashSet, high: number, low: number): boolean {
   // Zero marks an empty slot.
-  if (!insert(set.slots, halves[0], halves[1] || 1)) return false;
+  if (!insert(set.slots, high, low || 1)) return false;
   if (++set.size > MAX_MEMBERS)
     throw new InputError(`A table has more than ${count(MAX_MEMBERS)} records. Replay the recording in parts.`);
   if (set.size > set.slots.length * 0.375) grow(set);
   return true;
+}
+
+const halves = new Int32Array(2);
+
+/** The same for a text. */
+export function addNew(set: HashSet, text: string): boolean {
+  hashInto(halves, [text]);
+  return addHash(set, halves[0], halves[1]);
 }

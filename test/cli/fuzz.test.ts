@@ -1,6 +1,7 @@
 // The parts that the project parses itself. Each run is seeded, so a failure repeats.
 import fc from 'fast-check';
-import { createSplitter, strictSink } from '../../cli/read/json-documents.ts';
+import { createSplitter } from '../../cli/read/json-documents.ts';
+import { strictSink } from '../../cli/read/json-files.ts';
 import { parseLabel } from '../../cli/read/series-label.ts';
 import { AMBIGUOUS, readNumber, readTime } from '../../cli/read/spellings.ts';
 import { parseSavedScan, savedScan } from '../../shared/advice/saved-scan.ts';

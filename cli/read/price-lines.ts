@@ -1,0 +1,35 @@
+// What any thread can do with some whole lines of a recording.
+import { type Batch, type SourceTerms, startBatch } from '../../shared/replay/batch.ts';
+import { createSplitter } from './json-documents.ts';
+import { createRecordFinder } from './record-finder.ts';
+
+export interface LinesTask {
+  text: string;
+  terms: SourceTerms[];
+}
+
+export interface PricedLines {
+  batch: Batch;
+  lines: number;
+}
+
+function giveUp(): never {
+  throw new Error('These lines need the reader that has seen the rest of the file.');
+}
+
+/** Throws unless the lines hold ordinary records and nothing else. */
+export function priceLines({ text, terms }: LinesTask): PricedLines {
+  const { add, end } = startBatch(terms);
+  const finder = createRecordFinder('', {
+    onEvent: (document) => add(document) || giveUp(),
+    onLost: giveUp,
+    onOther: giveUp,
+    onLog: giveUp,
+    onLogPage: giveUp,
+    onCut: giveUp,
+  });
+  const splitter = createSplitter('', finder.sink);
+  splitter.push(text);
+  if (!splitter.isAtRest() || !finder.isAtRest()) giveUp();
+  return { batch: end(), lines: splitter.line() - 1 };
+}

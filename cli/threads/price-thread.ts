@@ -1,0 +1,4 @@
+import { priceLines } from '../read/price-lines.ts';
+import { serveTasks } from './pool.ts';
+
+serveTasks(priceLines);
