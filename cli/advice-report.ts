@@ -1,7 +1,7 @@
 // What `advise` and `scan` share: their options, the advisor, and the report.
 import { type Command, Option } from 'commander';
 import { isDoubted, largestSavingFirst } from '../shared/advice/advice.ts';
-import { adviseTable } from '../shared/advice/advise.ts';
+import type { Advised as TableAdvice } from '../shared/advice/advise.ts';
 import { accountQuotaOf } from '../shared/advice/event/event.ts';
 import { withAccountQuota } from '../shared/advice/event/fleet.ts';
 import { type Origin, unreadNote } from '../shared/advice/fleet/member.ts';
@@ -45,7 +45,8 @@ import {
 import { readBaselines } from './read/baseline.ts';
 import { readDescriptions } from './read/descriptions.ts';
 import { adviceText } from './terminal/advice-text.ts';
-import { print, printJson } from './terminal/output.ts';
+import { print, printJson, startProgress } from './terminal/output.ts';
+import { type AdviceTask, adviseEach, adviseOn } from './threads/advise-each.ts';
 
 /** The flags that `advise` and `scan` share. */
 export interface AdviceFlags extends CommonFlags, EventFlags, PayerFlags {
@@ -117,11 +118,13 @@ export function withAdviceOptions(command: Command): Command {
   return command;
 }
 
+export interface Adviser {
+  one: (input: AdviceInput, origin?: Origin) => Advised;
+  all: (inputs: readonly AdviceInput[]) => Promise<Advised[]>;
+}
+
 /** Returns the advisor, with the flags laid over the configuration. */
-export async function adviserFor(
-  flags: AdviceFlags,
-  config: Config,
-): Promise<(input: AdviceInput, origin?: Origin) => Advised> {
+export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Adviser> {
   const { switchRule = config.advice.switchRule, throttleBudget, maxTarget, survive, keepMaximum, useSchedule } = flags;
   const ofFlags = { tables: ['**'], thresholds: {}, throttleBudget, maxTarget, survive, keepMaximum, useSchedule };
   const overrides = [...config.overrides, ofFlags];
@@ -139,7 +142,7 @@ export async function adviserFor(
     flags.baseline === undefined
       ? () => []
       : await readBaselines(flags.baseline, stated, (table) => isWanted(flags, table));
-  return (input, origin) => {
+  function taskOf(input: AdviceInput, origin?: Origin): AdviceTask {
     const switches = (flags.switched ?? []).filter(({ table = input.name }) => table === input.name);
     const future = switches.find(({ atMs }) => atMs > input.span.untilMs + HOUR_MS);
     if (future)
@@ -148,17 +151,38 @@ export async function adviserFor(
       );
     if (event) requireAhead(event, input.span.untilMs);
     const tags = new Map(origin?.tags ? [[input.name, origin.tags]] : []);
-    const [effective, baselines] = [withTags(effectiveAt(input.span.untilMs), tags), baselinesOf(input)];
-    const options = { wantsCharts: flags.html !== undefined, baselines };
-    const { advice, charts } = adviseTable({ ...input, switches, keyShares: keySharesOf(input) }, effective, options);
+    return [
+      { ...input, switches, keyShares: keySharesOf(input) },
+      withTags(effectiveAt(input.span.untilMs), tags),
+      { wantsCharts: flags.html !== undefined, baselines: baselinesOf(input) },
+    ];
+  }
+  function advised([input, effective, options]: AdviceTask, { advice, charts }: TableAdvice, origin?: Origin): Advised {
     const unmatched =
-      flags.baseline !== undefined && baselines.length === 0 ? ['The baseline has no usable scan of this table.'] : [];
+      flags.baseline !== undefined && !options?.baselines?.length
+        ? ['The baseline has no usable scan of this table.']
+        : [];
     const untagged =
-      tags.size === 0 && config.overrides.some(({ tagged }) => tagged && matchesAny(tagged.tables, input.name))
+      !origin?.tags && config.overrides.some(({ tagged }) => tagged && matchesAny(tagged.tables, input.name))
         ? ['Its tags are unknown, so the overrides that match tags were not applied.']
         : [];
     const member = memberOf({ ...advice, warnings: [...unmatched, ...untagged, ...advice.warnings] }, input, origin);
     return { ...member, charts, throttles: measuredThrottles(advice, input.metrics), config: effective };
+  }
+  return {
+    one(input, origin) {
+      const task = taskOf(input, origin);
+      return advised(task, adviseOn(task), origin);
+    },
+    async all(inputs) {
+      const tasks = inputs.map((input) => taskOf(input));
+      const progress = startProgress();
+      const results = await adviseEach(tasks, (i) =>
+        progress.show(() => `Advising: table ${i + 1} of ${tasks.length}`),
+      );
+      progress.end();
+      return tasks.map((task, i) => advised(task, results[i]));
+    },
   };
 }
 

@@ -33,7 +33,7 @@ import { readConfig } from '../read/config.ts';
 import { readDescriptions, readScaling } from '../read/descriptions.ts';
 import { type FileMetrics, readMetrics } from '../read/metrics.ts';
 import { WHICH_SERIES } from '../read/series-label.ts';
-import { startProgress, warn } from '../terminal/output.ts';
+import { warn } from '../terminal/output.ts';
 
 export interface AdviseFlags extends AdviceFlags, MetricFlags {
   scaling?: string[];
@@ -141,7 +141,7 @@ export async function adviseFiles(
     places.push({ account: input.info?.account ?? null, region: input.region });
     const span = { fromMs: Math.max(flags.from ?? 0, input.span.fromMs), untilMs: flags.now ?? input.span.untilMs };
     if (isWanted(flags, input.name) && selector.takes(input.name, scan.origin?.tags ?? null))
-      scanned.push(advise({ ...input, span }, scan.origin));
+      scanned.push(advise.one({ ...input, span }, scan.origin));
   };
   const candidates = described.descriptions.map(({ name, indexes }) => ({
     name,
@@ -154,12 +154,7 @@ export async function adviseFiles(
   );
   const inputs = [...byName.values()].flatMap((regional) => inputsOf(regional, flags, described));
   const { kept: advised, notes: repeats } = latestScans(scanned);
-  const progress = startProgress();
-  for (const [done, input] of inputs.entries()) {
-    progress.show(() => `Advising: table ${done + 1} of ${inputs.length}`);
-    advised.push(advise(input));
-  }
-  progress.end();
+  advised.push(...(await advise.all(inputs)));
   if (advised.length === 0 && selector.notes().length > 0)
     throw new InputError(`No table is left: ${selector.notes()[0]}`);
   if (advised.length === 0)

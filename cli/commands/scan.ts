@@ -93,7 +93,7 @@ export async function run(flags: ScanFlags): Promise<void> {
     );
     return {
       found,
-      advised: advise(scanInput(scan), scan.origin),
+      advised: advise.one(scanInput(scan), scan.origin),
       failure,
       metricsRequested: history.metricsRequested,
     };

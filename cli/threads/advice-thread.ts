@@ -1,0 +1,4 @@
+import { adviseOn } from './advise-each.ts';
+import { serveTasks } from './pool.ts';
+
+serveTasks(adviseOn);
