@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { seededRandom } from '../../cli/demo/flash-sale.ts';
 import { searchSettings } from '../../shared/advice/search.ts';
 import { MINUTE, range, START_MS } from '../support/builders.ts';
+import { buildFirstRelease, FIRST_RELEASE } from './first-release.ts';
 import { check, inScratch, median, runNode, show, writeLines } from './measure.ts';
 
 const MINUTES = 14 * 1440;
@@ -39,7 +40,7 @@ async function benchSearch() {
 }
 
 const benchFleet = () =>
-  inScratch((path) => {
+  inScratch(async (path) => {
     const curves = range(13, (seed) => curve(seed + 1));
     const times = range(MINUTES, (minute) => new Date(START_MS + minute * MINUTE).toISOString());
     const files = range(200, (table) =>
@@ -50,16 +51,19 @@ const benchFleet = () =>
         return `${times[minute]},table-${table},${['', 'gsi-a', 'gsi-b'][index]},${sums}`;
       }),
     );
-    const [few, all] = [50, 200].map((tables) => {
-      const run = runNode(['dist/cli.mjs', 'advise', ...files.slice(0, tables), '--json']);
+    function advise(command, tables) {
+      const run = runNode([command, 'advise', ...files.slice(0, tables), '--json']);
       assert.equal(JSON.parse(run.stdout).tables.filter(({ plan }) => plan?.length === 3).length, tables);
       return run;
-    });
+    }
+    const [few, all] = [50, 200].map((tables) => advise('dist/cli.mjs', tables));
+    const first = advise(await buildFirstRelease(path('first-release')), 200);
     show(
       'advise, two GSIs each, 14 days by the minute',
-      `50 tables ${few.seconds.toFixed(1)} s, 200 tables ${all.seconds.toFixed(1)} s`,
+      `50 tables ${few.seconds.toFixed(1)} s, 200 tables ${all.seconds.toFixed(1)} s, and ${first.seconds.toFixed(1)} s with ${FIRST_RELEASE}`,
     );
     check('200 tables, memory', all.megabytes, 'at most', 500, ' MB');
+    check(`200 tables, time against ${FIRST_RELEASE}`, all.seconds / first.seconds, 'at most', 0.5, 'x');
     check('200 tables, time against 50', all.seconds / few.seconds, 'at most', 4.4, 'x');
   });
 

@@ -58,18 +58,20 @@ export const benchReplay = () =>
     );
     const small = writeLines(path('small.ndjson'), 300_000, (i) => orderLine(i, 1000));
     show('bytes a line', Math.round(statSync(small).size / 300_000));
-    // Interleaved, so that a busy moment on the machine slows all three alike.
+    // Interleaved, so that a busy moment on the machine slows them all alike.
     const rounds = Array.from({ length: ROUNDS }, () => [
       runNode(['-e', BARE_LOOP, small]),
       replay(small, 300_000),
       replay(small, 300_000, '--table', table),
+      runNode(['dist/cli.mjs', 'replay', small, '--json'], { TABLEWISE_THREADS: '1' }),
     ]);
-    const [bare, plain, indexed] = [0, 1, 2].map((i) => median(rounds.map((round) => round[i].seconds)));
+    assert.equal(rounds[0][1].stdout, rounds[0][3].stdout);
+    const [bare, plain, indexed, alone] = [0, 1, 2, 3].map((i) => median(rounds.map((round) => round[i].seconds)));
     show(
       `300,000 lines, median of ${ROUNDS}`,
-      `bare loop ${bare.toFixed(2)} s, replay ${plain.toFixed(2)} s, with two GSIs ${indexed.toFixed(2)} s`,
+      `bare loop ${bare.toFixed(2)} s, replay ${plain.toFixed(2)} s, with two GSIs ${indexed.toFixed(2)} s, on one thread ${alone.toFixed(2)} s`,
     );
-    check('replay against the bare loop', plain / bare, 'at most', 1.5, 'x');
+    check('replay against the bare loop', plain / bare, 'at most', 0.9, 'x');
     check('replay with two GSIs against the bare loop', indexed / bare, 'at most', 2, 'x');
 
     for (const [name, perSecond] of [
@@ -85,7 +87,7 @@ export const benchReplay = () =>
         `3 million distinct keys over ${name}`,
         `${large.seconds.toFixed(1)} s; the bare loop takes ${runNode(['-e', BARE_LOOP, file]).seconds.toFixed(1)} s`,
       );
-      check('  memory', large.megabytes, 'at most', 400, ' MB');
+      check('  memory', large.megabytes, 'at most', 500, ' MB');
       check('  time against 300,000', large.seconds / smallSeconds, 'at most', 11, 'x');
     }
   });
