@@ -27,7 +27,7 @@ export interface SearchResult {
   holds: Trial;
 }
 
-export const scaled = (min: number, max: number, targetPercent: number): CapacitySettings => ({
+const scaled = (min: number, max: number, targetPercent: number): CapacitySettings => ({
   min,
   max,
   targetPercent: min === max ? null : targetPercent,

@@ -13,7 +13,7 @@ const RESERVED_BUDGET = 0.001;
 const SURGE_MINUTES = 60;
 const LEAD_IN_MINUTES = 360;
 const BUSIEST_HOURS = 6;
-export const MAX_MULTIPLE = 1000;
+const MAX_MULTIPLE = 1000;
 /** Floating-point dust is no refusal. */
 const DUST = 1e-9;
 

@@ -73,7 +73,7 @@ const orUnknown = (value: number | null, format: (value: number) => string): str
   value === null ? '?' : format(value);
 const rate = (value: number): string => count(value, 1);
 
-export const lineLabel = (advice: Pick<Advice, 'region'>, { index, operation, region }: LineName): string =>
+const lineLabel = (advice: Pick<Advice, 'region'>, { index, operation, region }: LineName): string =>
   `${index ?? '(table)'} ${operation}s${region === advice.region ? '' : ` in ${region}`}`;
 
 export function selfCheckText(advice: Advice): string[] {

@@ -18,7 +18,7 @@ export interface RemedyContext extends RaiseContext {
   nowMs: number;
 }
 
-export const SCAN_HINT = '"tablewise scan" finds the cheapest settings that would have served this traffic.';
+const SCAN_HINT = '"tablewise scan" finds the cheapest settings that would have served this traffic.';
 
 type Remedy = Pick<Finding, 'doNow' | 'redesign'>;
 

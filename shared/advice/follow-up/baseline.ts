@@ -78,7 +78,7 @@ export function baselineOf(
 }
 
 /** What tells two settings apart. The bounds that a schedule has in force just now, and a one-time action, do not. */
-export function settingsKey(settings: CapacitySettings): string {
+function settingsKey(settings: CapacitySettings): string {
   const recurring = (settings.schedules ?? []).filter(isRecurring);
   const { min, max } = widestBounds({ ...settings, schedules: recurring });
   const times = recurring
@@ -87,7 +87,7 @@ export function settingsKey(settings: CapacitySettings): string {
   return JSON.stringify([min, max, min === max ? null : settings.targetPercent, times]);
 }
 
-export const controlKey = (control: Control): string =>
+const controlKey = (control: Control): string =>
   isProvisioned(control) && control.kind !== 'external'
     ? settingsKey(control.settings)
     : JSON.stringify([control.kind, control.kind === 'on-demand' && control.max]);

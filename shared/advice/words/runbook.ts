@@ -12,7 +12,7 @@ const PREPARATIONS: Record<EventPlan['preparation'], string> = {
   'on-demand-spell': 'a temporary switch to on-demand',
 };
 
-export function eventText({ name, multiple, from, until, rampSeconds }: EventPlan): string {
+function eventText({ name, multiple, from, until, rampSeconds }: EventPlan): string {
   const arrival = rampSeconds > 0 ? `reached over ${duration(rampSeconds * 1000)}` : 'at once';
   return `${name} (${count(multiple, 1)} times the usual peak, ${arrival}, for ${duration(Date.parse(until) - Date.parse(from))} from ${shortTime(Date.parse(from))})`;
 }
