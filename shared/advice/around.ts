@@ -3,7 +3,7 @@
 import type { PlannedEvent } from '../config/events.ts';
 import type { Config } from '../config/schema.ts';
 import { type Finding, type FindingJson, findingJson, severityRank } from '../model/finding.ts';
-import { type Advice, isDoubted } from './advice.ts';
+import type { Advice } from './advice.ts';
 import type { Decision } from './decision.ts';
 import { unreadyFindings } from './event/ahead.ts';
 import { planEvent, unplanned } from './event/event.ts';
@@ -80,7 +80,7 @@ export function snapshotOf(
   { input, lines, unusable }: Studied,
   decision: Decision | null,
 ): Baseline | null {
-  if (!input.info || unusable || isDoubted(advice)) return null;
+  if (!input.info || unusable) return null;
   const { verdict, action, savingMonthlyUsd } = advice;
   const plans = advice.isPlanAdvised ? (decision?.lines.map(({ plan }) => plan.settings) ?? []) : [];
   return baselineOf(

@@ -80,12 +80,12 @@ export function usageWithout(usage: Usage, span: Span, leftOut: readonly Span[])
 export const recordedRefusedShare = ({ refused, rates }: Usage, fromMinute = 0): number | null =>
   refused && sum(refused.subarray(fromMinute)) / (sum(rates.subarray(fromMinute)) || 1);
 
-/** The highest mean over a number of minutes. */
-export function sustainedPeak(rates: Float64Array, minutes = SUSTAINED_MINUTES): number {
+/** The highest mean over `SUSTAINED_MINUTES` in a row. */
+export function sustainedPeak(rates: Float64Array): number {
   let [total, peak] = [0, 0];
   for (let minute = 0; minute < rates.length; minute++) {
-    total += rates[minute] - (minute >= minutes ? rates[minute - minutes] : 0);
+    total += rates[minute] - (minute >= SUSTAINED_MINUTES ? rates[minute - SUSTAINED_MINUTES] : 0);
     peak = Math.max(peak, total);
   }
-  return peak / minutes;
+  return peak / SUSTAINED_MINUTES;
 }

@@ -38,8 +38,8 @@ export function toSparse(dense: readonly number[]): SparseSeconds {
   return seconds;
 }
 
-export const combineSeconds = (lists: SparseSeconds[], combine: Combine = add): SparseSeconds =>
-  toSparse(lists.reduce((dense, seconds) => combineInto(dense, seconds, combine), emptyMinute()));
+export const combineSeconds = (lists: SparseSeconds[]): SparseSeconds =>
+  toSparse(lists.reduce((dense, seconds) => combineInto(dense, seconds), emptyMinute()));
 
 export const peakSecond = (seconds: SparseSeconds): number => unitsOf(seconds.reduce((a, b) => Math.max(a, b), 0));
 

@@ -31,7 +31,6 @@ export interface Raised {
   upMs: number;
   downMs: number;
   actions: ScheduledAction[];
-  min: number;
   /** Today's settings with the actions added. */
   settings: CapacitySettings;
   refusedShare: number;
@@ -101,7 +100,6 @@ function raisedTo(
     line,
     ...times,
     actions,
-    min: bounds.min,
     settings,
     refusedShare: provisionedShare(line, settings),
     peakCapacity,
