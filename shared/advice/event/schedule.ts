@@ -53,13 +53,13 @@ export function canSchedule(
 const hoursUsd = (line: EventLine, meanCapacity: number): number =>
   (capacityUsd(line, meanCapacity) / HOURS_PER_MONTH) * (line.withEvent.rates.length / 60);
 
-/** What the days around the event cost on these settings, beyond what they would have cost without it. */
+/** What the days around the event would cost without it, on today's settings. */
 export const ordinaryUsd = (line: EventLine): number =>
   line.present
     ? hoursUsd(line, simulate(line.withoutEvent, line.present.settings, { world: line.worlds.usual }).meanCapacity)
     : 0;
 
-/** The same for a line that needs no preparation, and scales by itself. */
+/** What the event adds to that, on a line that is not raised for it. */
 export const unraisedExtraUsd = (line: EventLine): number =>
   line.present
     ? hoursUsd(line, simulate(line.withEvent, line.present.settings, { world: line.worlds.usual }).meanCapacity) -
