@@ -6,6 +6,7 @@ import { type Advice, type Alternative, isDoubted, isPlanAdvised, type LineName 
 import type { Option } from './options.ts';
 import { STRESS_FACTOR } from './trials.ts';
 import { settingsText } from './words/names.ts';
+import { orUnknown } from './words/phrases.ts';
 
 export interface Grid {
   headings: string[];
@@ -69,8 +70,6 @@ export function marginText(advice: Advice): string[] {
   ];
 }
 
-const orUnknown = (value: number | null, format: (value: number) => string): string =>
-  value === null ? '?' : format(value);
 const rate = (value: number): string => count(value, 1);
 
 const lineLabel = (advice: Pick<Advice, 'region'>, { index, operation, region }: LineName): string =>

@@ -4,6 +4,7 @@ import { sum } from '../../base/lists.ts';
 import { count, percent, plural, usd } from '../../base/text.ts';
 import { isDoubted } from '../advice.ts';
 import type { Grid } from '../wording.ts';
+import { orUnknown, when } from '../words/phrases.ts';
 import { type Commitments, SAVINGS_PLAN_DISCOUNT, type SavingsPlan } from './commitments.ts';
 import { accountLabel, type FleetAdvice, regionsOf } from './member.ts';
 import { costOf, type Group, type GroupBy, type Spend } from './spend.ts';
@@ -15,9 +16,6 @@ export interface Section {
   remarks: string[];
 }
 
-const orUnknown = (amountUsd: number | null): string => (amountUsd === null ? '?' : usd(amountUsd));
-const when = (isSo: boolean, text: string): string[] => (isSo ? [text] : []);
-
 function groupLabel({ key, isUnknown }: Group, grouping: GroupBy, all: readonly FleetAdvice[]): string {
   if (key === null) return isUnknown ? '(unknown)' : '(no such tag)';
   if (grouping.by !== 'account') return key || '(empty)';
@@ -28,7 +26,9 @@ function groupLabel({ key, isUnknown }: Group, grouping: GroupBy, all: readonly 
 const spendRow = (label: string, spend: Spend): string[] => [
   label,
   count(spend.tables) + (spend.unpricedTables > 0 ? ` (${count(spend.unpricedTables)} unknown)` : ''),
-  ...[spend.currentMonthlyUsd, spend.advisedMonthlyUsd, spend.savingMonthlyUsd].map(orUnknown),
+  ...[spend.currentMonthlyUsd, spend.advisedMonthlyUsd, spend.savingMonthlyUsd].map((amountUsd) =>
+    orUnknown(amountUsd, usd),
+  ),
 ];
 
 function spendLead({ currentMonthlyUsd, advisedMonthlyUsd, savingMonthlyUsd }: Spend): string {
@@ -36,7 +36,7 @@ function spendLead({ currentMonthlyUsd, advisedMonthlyUsd, savingMonthlyUsd }: S
   const now = `Throughput costs an estimated ${usd(currentMonthlyUsd)} a month`;
   if (!savingMonthlyUsd) return `${now}.`;
   const difference = `${usd(Math.abs(savingMonthlyUsd))} ${savingMonthlyUsd > 0 ? 'less' : 'more'}`;
-  return `${now}. With the advice it would cost ${orUnknown(advisedMonthlyUsd)}, which is ${difference}.`;
+  return `${now}. With the advice it would cost ${orUnknown(advisedMonthlyUsd, usd)}, which is ${difference}.`;
 }
 
 export function spendSection(

@@ -13,6 +13,7 @@ import { dataSpan } from '../../model/metrics.ts';
 import type { AdviceInput } from '../lines.ts';
 import { STRESS_FACTOR } from '../trials.ts';
 import { about, lineName } from './names.ts';
+import { when } from './phrases.ts';
 
 export const methodText = ({ delayMinutes, burstMinutes }: World): string =>
   'Each minute is simulated with burst credit, scaling delay and the decrease quota. ' +
@@ -26,7 +27,6 @@ export function evidenceNotes(input: AdviceInput, lines: readonly Line[], period
     info?.mode === 'provisioned'
       ? 'The plan leaves them as they are, and on-demand is priced as if they used all of their capacity.'
       : 'They are left out of the figures.';
-  const when = (condition: unknown, text: string): string[] => (condition ? [text] : []);
   return [
     ...about(
       input,
@@ -109,9 +109,9 @@ export function evidenceWarnings(input: AdviceInput, lines: readonly Line[], per
       const covered = dataSpan([series]);
       if (!covered || (covered.fromMs < span.fromMs + 2 * DAY_MS && covered.untilMs > span.untilMs - 2 * DAY_MS))
         return [];
-      const when = `from ${shortTime(covered.fromMs)} to ${shortTime(covered.untilMs)}`;
+      const times = `from ${shortTime(covered.fromMs)} to ${shortTime(covered.untilMs)}`;
       return [
-        `${series.metric} of ${resourceName(name, series.index)} has points only ${when}. The rest is taken as idle: check that the export is whole.`,
+        `${series.metric} of ${resourceName(name, series.index)} has points only ${times}. The rest is taken as idle: check that the export is whole.`,
       ];
     });
   const coarse =

@@ -15,8 +15,7 @@ import type { Margins, Option } from '../options.ts';
 import { hasUnknownSchedule } from '../plan.ts';
 import type { Timing } from '../timing.ts';
 import { about, lineName } from './names.ts';
-
-const when = (condition: unknown, text: string): string[] => (condition ? [text] : []);
+import { when } from './phrases.ts';
 
 export function timingWarnings(timing: Timing, isThrottling: boolean, hasMeanwhile: boolean): string[] {
   const { to, atMs, wayBackMs, awsWayBackMs, mustWait } = timing;

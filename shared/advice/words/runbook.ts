@@ -4,6 +4,8 @@ import { sum } from '../../base/lists.ts';
 import { count, duration, percent, plural, usd } from '../../base/text.ts';
 import { shortTime } from '../../base/time.ts';
 import type { EventPlan } from '../event/result.ts';
+import type { Grid } from '../wording.ts';
+import { orUnknown } from './phrases.ts';
 
 const PREPARATIONS: Record<EventPlan['preparation'], string> = {
   none: 'no preparation',
@@ -54,7 +56,7 @@ export function eventHeadline(all: readonly Planned[]): string {
   return `Events: ${count(unready)} of ${plural(plans.length, 'table')} not ready. With their preparation, the events add an estimated ${usd(sum(plans.map(({ extraUsd }) => extraUsd ?? 0)))} to the bill.`;
 }
 
-export const eventGrid = (all: readonly Planned[]): { headings: string[]; rows: string[][] } => ({
+export const eventGrid = (all: readonly Planned[]): Grid => ({
   headings: [
     'Table',
     'Event',
@@ -65,17 +67,14 @@ export const eventGrid = (all: readonly Planned[]): { headings: string[]; rows: 
     '>Extra',
     '>Blockers',
   ],
-  rows: worstEventFirst(all).map(({ name, event }) => {
-    const share = (value: number | null): string => (value === null ? '?' : percent(value));
-    return [
-      name,
-      `${count(event.multiple, 1)}x ${event.from.slice(0, 10)}`,
-      share(event.unpreparedRefusedShare),
-      event.breaks[0]?.limits.join(', ') ?? '-',
-      event.refusedShare === null ? '?' : PREPARATIONS[event.preparation],
-      share(event.refusedShare),
-      event.extraUsd === null ? '?' : usd(event.extraUsd),
-      count(event.blockers.length),
-    ];
-  }),
+  rows: worstEventFirst(all).map(({ name, event }) => [
+    name,
+    `${count(event.multiple, 1)}x ${event.from.slice(0, 10)}`,
+    orUnknown(event.unpreparedRefusedShare, percent),
+    event.breaks[0]?.limits.join(', ') ?? '-',
+    event.refusedShare === null ? '?' : PREPARATIONS[event.preparation],
+    orUnknown(event.refusedShare, percent),
+    orUnknown(event.extraUsd, usd),
+    count(event.blockers.length),
+  ]),
 });
