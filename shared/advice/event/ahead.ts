@@ -4,13 +4,13 @@ import { cents } from '../../base/text.ts';
 import { DAY_MS, floorTo, HOUR_MS, type Span } from '../../base/time.ts';
 import type { PlannedEvent } from '../../config/events.ts';
 import type { Finding } from '../../model/finding.ts';
-import { resourceOf } from '../../model/table.ts';
 import { costOf, type Decision } from '../decision.ts';
 import type { AdviceInput } from '../lines.ts';
 import { unreadyWords } from '../words/event.ts';
 import { type Rules, unpreparedShare } from './breaks.ts';
 import { eventLine, onDemandShare, provisionedShare } from './load.ts';
 import type { EventPlan } from './result.ts';
+import { EVENT_ACTION_PREFIX } from './schedule.ts';
 
 /** Further ahead than the longest history, a saving is worth having meanwhile. */
 const HOLDS_WITHIN_MS = 63 * DAY_MS;
@@ -33,12 +33,12 @@ function mustWaitFor(event: PlannedEvent, { info, span }: AdviceInput, decision:
   if (!action || action === 'keep' || event.fromMs - span.untilMs > HOLDS_WITHIN_MS) return false;
   if (event.fromMs <= span.untilMs) return true;
   return lines.some((planned) => {
-    const line = eventLine(planned, event, resourceOf(info, planned.index)?.warm[planned.operation] ?? null);
+    const line = eventLine(planned, event, info);
     const advised =
       verdict === 'on-demand'
         ? onDemandShare(line, line.instantUnits, planned.limits.max)
         : provisionedShare(line, planned.plan.settings);
-    const isPrepared = planned.target?.schedules?.some(({ name }) => name.startsWith('tablewise-event-'));
+    const isPrepared = planned.target?.schedules?.some(({ name }) => name.startsWith(EVENT_ACTION_PREFIX));
     return isPrepared || Math.max(advised, unpreparedShare(line, rules)) > rules.throttleBudget;
   });
 }

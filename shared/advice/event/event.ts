@@ -8,7 +8,6 @@ import type { Config } from '../../config/schema.ts';
 import { matchesAny, settingsFor } from '../../config/table-settings.ts';
 import { DEFAULT_ACCOUNT_QUOTA, PARTITION_LIMIT } from '../../formulas/partitions.ts';
 import { OPERATIONS } from '../../formulas/units.ts';
-import { resourceOf } from '../../model/table.ts';
 import type { AdviceInput, PricedLine } from '../lines.ts';
 import { knownSwitches } from '../verdict.ts';
 import { accountQuotaText, breakText, hotKeyText, lateText, tableQuotaText, unmeasuredText } from '../words/event.ts';
@@ -83,9 +82,7 @@ export function planEvent(
     );
   const rules = rulesOf(config, input.name);
   const occasion = { info, event, nowMs: span.untilMs, rules };
-  const lines = priced.map((line) =>
-    eventLine(line, event, resourceOf(info, line.index)?.warm[line.operation] ?? null),
-  );
+  const lines = priced.map((line) => eventLine(line, event, info));
   const breaks = breaksOf(lines, rules);
   const preparation = prepare(occasion, lines, breaks, {
     rule: config.advice.switchRule,

@@ -7,6 +7,7 @@ import type { PlannedEvent } from '../../config/events.ts';
 import { ON_DEMAND_START } from '../../formulas/partitions.ts';
 import { wholeUnits } from '../../formulas/units.ts';
 import type { CapacitySettings } from '../../model/scaling.ts';
+import { resourceOf, type TableInfo } from '../../model/table.ts';
 import type { PricedLine } from '../lines.ts';
 
 /** On-demand takes twice its previous peak at once, and needs this long before it doubles again. */
@@ -39,7 +40,7 @@ function ordinary({ rates, startMinute }: Demand, fromMinute: number, minutes: n
   return { rates: new Float64Array(minutes).map((_, minute) => rates[at(minute)]), startMinute: fromMinute };
 }
 
-export function eventLine(line: PricedLine, event: PlannedEvent, warm: number | null): EventLine {
+export function eventLine(line: PricedLine, event: PlannedEvent, info: TableInfo | null): EventLine {
   const usualPeak = peakOf(line.demand.rates);
   const peak = usualPeak * event.multiple;
   const start = Math.floor(event.fromMs / MINUTE_MS);
@@ -56,7 +57,8 @@ export function eventLine(line: PricedLine, event: PlannedEvent, warm: number | 
     line.control.kind === 'on-demand'
       ? 2 * servedPeak
       : peakOf(line.record?.levels ?? [line.present?.settings.min ?? 0]);
-  const instantUnits = Math.max(ON_DEMAND_START[line.operation], warm ?? 0, earned);
+  const warm = resourceOf(info, line.index)?.warm[line.operation] ?? 0;
+  const instantUnits = Math.max(ON_DEMAND_START[line.operation], warm, earned);
   return {
     ...line,
     usualPeak,

@@ -25,6 +25,8 @@ export const REACTION_MS = 10 * MINUTE_MS;
 const DECREASE_GAP_MS = HOUR_MS + MINUTE_MS;
 /** Each of the table's own actions during the event needs one more of ours, and a target can have only 200. */
 const MOST_REPEATS = 50;
+/** A later run knows by this that a line has been prepared. */
+export const EVENT_ACTION_PREFIX = 'tablewise-event-';
 
 export interface Raised {
   line: EventLine;
@@ -76,7 +78,7 @@ function raisedTo(
   const { upMs, downMs } = times;
   const stamp = isoTime(event.fromMs).slice(0, 16).replace(/\D/g, '');
   const action = (name: string, atMs: number, { min, max }: typeof bounds): ScheduledAction => ({
-    name: `tablewise-event-${stamp}-${line.operation}-${name}`,
+    name: `${EVENT_ACTION_PREFIX}${stamp}-${line.operation}-${name}`,
     schedule: `at(${isoTime(atMs).slice(0, 19)})`,
     min,
     max,

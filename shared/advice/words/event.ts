@@ -8,6 +8,7 @@ import type { Operation } from '../../formulas/units.ts';
 import { type Finding, resourceName } from '../../model/finding.ts';
 import type { Break, Limit } from '../event/breaks.ts';
 import type { EventLine } from '../event/load.ts';
+import type { EventPlan } from '../event/result.ts';
 import { lineName, lineNames } from './names.ts';
 
 type Table = { name: string };
@@ -36,28 +37,16 @@ export const accountQuotaText = (operation: Operation, units: number, quota: num
 export const lateText = (refusedShare: number): string =>
   `${percent(refusedShare)} would still be refused. Scheduled capacity would come too late or cannot be relied on, and a switch to on-demand is ruled out by the switch rule or the time left.`;
 
-export const hotKeyText = (
-  { name }: Table,
-  hot: { index: string | null; key: Record<string, string>; share: number; unitsPerSecond: number },
-): string =>
+export const hotKeyText = ({ name }: Table, hot: EventPlan['hotKeys'][0]): string =>
   `${keyLabel(hot.key)} takes ${percent(hot.share)} of the writes of ${resourceName(name, hot.index)}, which would be an estimated ${count(hot.unitsPerSecond)} units a second. ` +
   `One partition serves at most ${count(PARTITION_LIMIT.write)}, whatever the capacity, so spread the key first. "tablewise keys" tries other designs.`;
 
 export const unmeasuredText = (table: Table, lines: readonly Line[]): string =>
   `The traffic is unknown for the ${lineNames(table, lines)}, so the preparation leaves them out.`;
 
-interface Outlook {
-  name: string;
-  multiple: number;
-  from: string;
-  breaks: { text: string }[];
-  blockers: string[];
-  runbook: unknown[];
-}
-
 export const unreadyWords = (
   { name, region }: Table & { region: string },
-  plan: Outlook,
+  plan: EventPlan,
 ): Pick<Finding, 'title' | 'evidence' | 'doNow' | 'redesign'> => ({
   title: `Not ready for ${plan.name}: ${count(plan.multiple, 1)} times its peak at ${shortTime(Date.parse(plan.from))}`,
   evidence: [...plan.breaks.slice(0, 3).map(({ text }) => text), ...plan.blockers.slice(0, 3)],
