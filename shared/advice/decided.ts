@@ -3,6 +3,7 @@
 import { peakOf } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import { HOUR_MS, isoTime } from '../base/time.ts';
+import { throttledWithin } from '../capacity/line.ts';
 import type { Config } from '../config/schema.ts';
 import type { Advice } from './advice.ts';
 import { otherClass, reservation, scheduledMinimum } from './alternatives.ts';
@@ -12,7 +13,7 @@ import { planOf, workingOf } from './figures.ts';
 import { advisedOf, freeTierUsd, isNewPlan } from './hazards.ts';
 import type { AdviceInput } from './lines.ts';
 import { marginsOf, optionsOf, survivesOf } from './options.ts';
-import { isChanged, retuned, throttledWithin } from './plan.ts';
+import { isChanged, retuned } from './plan.ts';
 import { timeSwitch } from './timing.ts';
 import { knownSwitches } from './verdict.ts';
 import { freeTierWarning, hazardWarnings, planNotes, timingWarnings } from './words/hazards.ts';

@@ -3,9 +3,9 @@
 import { meanOf, sum } from '../base/lists.ts';
 import { HOUR_MS, WEEK_MINUTES } from '../base/time.ts';
 import { ceilingOf, isProvisioned } from '../capacity/control.ts';
-import type { Line, TableHistory } from '../capacity/line.ts';
+import { type Line, type TableHistory, throttledWithin } from '../capacity/line.ts';
 import { minutesWithin } from '../capacity/record.ts';
-import { lastMinutes, simulate, spanOf } from '../capacity/simulate.ts';
+import { lastMinutes, simulate } from '../capacity/simulate.ts';
 import { recordedRefusedShare } from '../capacity/usage.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
@@ -66,7 +66,7 @@ function shortfallOf({ demand, usage, record, control, present, worlds }: Line):
 function currentOf(line: Line, prices: Prices[]): Current | null {
   const { present, control, usage, demand, worlds, check } = line;
   if (!present || !isProvisioned(control)) return null;
-  const isThrottling = usage?.shortages.some(({ untilMs }) => untilMs > spanOf(demand).untilMs - HOUR_MS);
+  const isThrottling = throttledWithin(line, HOUR_MS);
   const isRecordBetter =
     isThrottling || control.kind === 'external' || present.basis === 'measured' || check?.throttlesAgree === false;
   const recorded = usage && isRecordBetter ? recordedRefusedShare(usage, check?.fromMinute) : null;

@@ -2,7 +2,8 @@
 
 import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import { ceilingOf, floorOf, isProvisioned } from '../capacity/control.ts';
-import { simulate, spanOf } from '../capacity/simulate.ts';
+import { throttledWithin } from '../capacity/line.ts';
+import { simulate } from '../capacity/simulate.ts';
 import type { TableSettings } from '../config/table-settings.ts';
 import { type CapacitySettings, fixedCapacity, type ScheduledAction } from '../model/scaling.ts';
 import { type Costed, costed } from './costed.ts';
@@ -31,9 +32,6 @@ export interface PlannedLine extends PricedLine {
 
 const THROTTLING_HOLDS_MS = 7 * DAY_MS;
 const HIGHEST_TARGET = 90;
-
-export const throttledWithin = ({ usage, demand }: PricedLine, ms: number, cause?: string): boolean =>
-  !!usage?.shortages.some((one) => one.untilMs > spanOf(demand).untilMs - ms && (cause ?? one.cause) === one.cause);
 
 /** It is being throttled for capacity now, whatever the simulation says: minutes hide shorter bursts. */
 const isStarved = (line: PricedLine): boolean => throttledWithin(line, HOUR_MS, 'provisioned');

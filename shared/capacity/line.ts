@@ -11,7 +11,7 @@ import { type Control, controlOf, isProvisioned } from './control.ts';
 import { type Present, presentOf } from './present.ts';
 import { type CapacityRecord, recordOf } from './record.ts';
 import { checkLine, type LineCheck } from './self-check.ts';
-import { type Demand, type Worlds, worldsFor } from './simulate.ts';
+import { type Demand, spanOf, type Worlds, worldsFor } from './simulate.ts';
 import { patched, sharedUsage, type Usage, usageOf, usageWithout } from './usage.ts';
 
 export interface TableHistory {
@@ -47,6 +47,10 @@ export interface Line {
   /** The same for all lines of a table. */
   worlds: Worlds;
 }
+
+/** Whether a shortage, of any cause unless one is given, reaches into the last `ms` of its history. */
+export const throttledWithin = ({ usage, demand }: Line, ms: number, cause?: string): boolean =>
+  !!usage?.shortages.some((one) => one.untilMs > spanOf(demand).untilMs - ms && (cause ?? one.cause) === one.cause);
 
 type Source = { region: string | null; metrics: TableMetrics };
 
