@@ -1,5 +1,5 @@
 import { peakOf } from '../base/lists.ts';
-import { MINUTE_MS } from '../base/time.ts';
+import { DAY_MINUTES, MINUTE_MS } from '../base/time.ts';
 import { type Trace, traceOf } from '../capacity/simulate.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import type { LineName } from './advice.ts';
@@ -31,7 +31,7 @@ export interface LineChart extends LineName {
 export function chartOf(line: PlannedLine): LineChart {
   const { index, operation, region, present, control, record, usage, demand } = line;
   const { rates, startMinute } = demand;
-  const step = STEP_MINUTES.find((minutes) => rates.length <= minutes * MAX_STEPS) ?? 1440;
+  const step = STEP_MINUTES.find((minutes) => rates.length <= minutes * MAX_STEPS) ?? DAY_MINUTES;
   const stepsOf = (values: Float64Array): Float64Array[] =>
     Array.from({ length: Math.ceil(values.length / step) }, (_, i) => values.subarray(i * step, (i + 1) * step));
   // Whole units are kept, so that the chart's highest point is the figure that the text gives.

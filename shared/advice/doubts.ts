@@ -1,6 +1,6 @@
 // Numbers that cannot be what they are taken for. Advice that rests on them announces no saving and gives no commands.
 
-import { medianOf, peakOf } from '../base/lists.ts';
+import { meanOf, medianOf, peakOf } from '../base/lists.ts';
 import { DAY_MINUTES, WEEK_MINUTES } from '../base/time.ts';
 import { ceilingOf } from '../capacity/control.ts';
 import type { Line } from '../capacity/line.ts';
@@ -71,8 +71,7 @@ function beyondCapacity(line: Line, isFromFile: boolean): Doubt[] {
   const { served } = usage;
   const from = Math.max(record?.fromMinute ?? 0, served.length - (record ? WEEK_MINUTES : DAY_MINUTES));
   for (let until = served.length; until - HOUR_MINUTES >= from; until -= HOUR_MINUTES / 4) {
-    const hour = served.subarray(until - HOUR_MINUTES, until);
-    const rate = hour.reduce((a, b) => a + b) / HOUR_MINUTES;
+    const rate = meanOf(served.subarray(until - HOUR_MINUTES, until));
     const around = record?.levels.subarray(
       Math.max(0, until - HOUR_MINUTES - SAMPLE_MINUTES),
       until + record.sampleMinutes,

@@ -1,6 +1,6 @@
 // The tests that settings must pass to be a plan. All of them run in the slow world.
 
-import { sum } from '../base/lists.ts';
+import { sum, unique } from '../base/lists.ts';
 import { WEEK_MINUTES } from '../base/time.ts';
 import { type Demand, partOf, play, type World } from '../capacity/simulate.ts';
 import { type CapacitySettings, fixedCapacity } from '../model/scaling.ts';
@@ -46,7 +46,9 @@ function surgeHours({ rates }: Demand): number[] {
     .filter((end) => end > LEAD_IN_MINUTES)
     .map((end) => ({ end, total: sum(rates.subarray(end - SURGE_MINUTES, end)) }));
   const busiest = hours.toSorted((a, b) => b.total - a.total).slice(0, BUSIEST_HOURS);
-  return [...new Set([...busiest, ...hours.slice(0, 24)])].filter(({ total }) => total > 0).map(({ end }) => end);
+  return unique([...busiest, ...hours.slice(0, 24)])
+    .filter(({ total }) => total > 0)
+    .map(({ end }) => end);
 }
 
 function surge(demand: Demand, end: number, multiple: number): Demand {

@@ -1,8 +1,7 @@
 // What sets a line's capacity today. Findings and advice both take it from here, so they cannot disagree.
 
 import { peakOf } from '../base/lists.ts';
-import type { Span } from '../base/time.ts';
-import { WEEK_MINUTES } from '../base/time.ts';
+import { type Span, WEEK_MINUTES } from '../base/time.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { type CapacitySettings, fixedCapacity, type ScalingTarget, type ScheduledAction } from '../model/scaling.ts';
 import { type CapacityRecord, isMoving } from './record.ts';

@@ -1,3 +1,4 @@
+import { compareText } from '../base/lists.ts';
 import { awsTimeMs } from '../base/time.ts';
 import { InvalidItemError, type Item } from '../formulas/attribute.ts';
 
@@ -62,6 +63,5 @@ export function parseChange(value: unknown): Change {
 /** Orders sequence numbers, which have up to 40 digits and no fixed length. */
 export function compareSequences(a: string, b: string): number {
   const width = Math.max(a.length, b.length);
-  const [x, y] = [a.padStart(width, '0'), b.padStart(width, '0')];
-  return x < y ? -1 : x > y ? 1 : 0;
+  return compareText(a.padStart(width, '0'), b.padStart(width, '0'));
 }

@@ -1,6 +1,6 @@
 // Preparing a provisioned table: a scheduled minimum for each line that would break, and its return.
 
-import { peakOf, sum } from '../../base/lists.ts';
+import { peakOf, sum, unique } from '../../base/lists.ts';
 import { floorTo, HOUR_MS, isoTime, MINUTE_MS } from '../../base/time.ts';
 import { boundsOver, firingsIn } from '../../capacity/schedule.ts';
 import { simulate, spanOf } from '../../capacity/simulate.ts';
@@ -84,7 +84,7 @@ function raisedTo(
     max,
   });
   const theirs = (today.schedules ?? []).flatMap((one) => firingsIn(one, { fromMs: upMs, untilMs: event.untilMs }));
-  const repeats = [...new Set(theirs)]
+  const repeats = unique(theirs)
     .sort((a, b) => a - b)
     .slice(0, MOST_REPEATS)
     .filter((atMs) => atMs + MINUTE_MS < downMs);

@@ -3,6 +3,7 @@
 import { hashText } from '../../base/hash.ts';
 import { DAY_MS, type Span } from '../../base/time.ts';
 import type { Config } from '../../config/schema.ts';
+import { OPERATIONS } from '../../formulas/units.ts';
 import { type Finding, isAlerting } from '../../model/finding.ts';
 import { type ScalingTarget, scalingOf } from '../../model/scaling.ts';
 import type { TableInfo } from '../../model/table.ts';
@@ -19,7 +20,7 @@ const ALERTS_FOR_MS = 7 * DAY_MS;
 /** Changes when a table's settings or events do, and not when auto scaling moves its capacity. */
 export function setupOf(info: TableInfo, scaling: readonly ScalingTarget[] | null, config: Config): string {
   const resources = info.resources.map(({ index, provisioned, onDemandMax, warm }) =>
-    (['read', 'write'] as const).map((operation) => {
+    OPERATIONS.map((operation) => {
       const { range, policy, schedules } = scalingOf(scaling, index, operation) ?? {};
       const bounds = schedules?.map(({ name, schedule, min, max }) => [name, schedule, min, max]).sort() ?? [
         range?.min,
