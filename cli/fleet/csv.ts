@@ -1,9 +1,9 @@
 // The fleet for a spreadsheet: a row for each table, and one for whatever could not be read.
 import { stringify } from 'csv-stringify/sync';
 import { type FleetAdvice, regionsOf, type Unread } from '../../shared/advice/fleet/member.ts';
-import { costOf, tagOf } from '../../shared/advice/fleet/spend.ts';
+import { costOf, tagNamesOf, tagOf } from '../../shared/advice/fleet/spend.ts';
 import { actionText } from '../../shared/advice/wording.ts';
-import { compareText, unique } from '../../shared/base/lists.ts';
+import { unique } from '../../shared/base/lists.ts';
 import { printable } from '../../shared/base/text.ts';
 
 const COLUMNS = [
@@ -67,7 +67,7 @@ const unreadRow = ({ table, account, accountName, profile, region, reason }: Unr
 });
 
 export function fleetCsv(all: readonly FleetAdvice[], unread: readonly Unread[]): string {
-  const tagNames = unique(all.flatMap(({ tags }) => Object.keys(tags ?? {}))).sort(compareText);
+  const tagNames = tagNamesOf(all);
   const columns = [...COLUMNS, ...tagNames.map((name) => `tag:${name}` as const)];
   const rows = [...all.map((advice) => tableRow(advice, tagNames)), ...unread.map(unreadRow)];
   const text = stringify([columns, ...rows.map((row) => columns.map((column) => row[column]))], {

@@ -1,7 +1,7 @@
 // Finds the tables of every place before any metric is paid for, so that a global table is read once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { onceEachTable, type Unread, unreadLabel } from '../../shared/advice/fleet/member.ts';
+import { onceEachTable, type Unread } from '../../shared/advice/fleet/member.ts';
 import { rethrowIfFatal } from '../../shared/aws/clients.ts';
 import { type Described, describeScaling, type ScalingReply, tagsOf } from '../../shared/aws/tables.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
@@ -12,7 +12,7 @@ import { parseTableDescription } from '../../shared/descriptions/table.ts';
 import { discoverTables } from '../../shared/jobs/discover.ts';
 import { tableOfArn } from '../../shared/model/table.ts';
 import { startProgress } from '../terminal/output.ts';
-import { PLACES_AT_ONCE, type Place, unreadOf } from './places.ts';
+import { PLACES_AT_ONCE, type Place, placeLabel, unreadOf } from './places.ts';
 
 // ListTagsOfResource allows an account ten calls a second.
 const TAG_CALL_GAP_MS = 120;
@@ -47,7 +47,7 @@ async function discoverIn(
   isWanted: (name: string) => boolean,
   onTable: () => void,
 ): Promise<Discovery> {
-  const where = place.account ? ` in ${unreadLabel({ ...place, table: null })}` : '';
+  const where = place.account ? ` in ${placeLabel(place)}` : '';
   const { tables, failures } = await discoverTables(place.clients, config, isWanted);
   const [problems, tagFailures]: string[][] = [[], []];
   const orNull = (failed: (reason: string) => void) => (error: unknown) => {

@@ -3,7 +3,7 @@ import { ListAccountsCommand, OrganizationsClient } from '@aws-sdk/client-organi
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import pMap from 'p-map';
-import { type Account, type Unread, unreadTexts } from '../../shared/advice/fleet/member.ts';
+import { type Account, type Unread, unreadLabel, unreadTexts } from '../../shared/advice/fleet/member.ts';
 import { allPages, clientSettings, hasName } from '../../shared/aws/clients.ts';
 import { InputError, messageOf } from '../../shared/base/errors.ts';
 import { compareText, groupBy, unique } from '../../shared/base/lists.ts';
@@ -26,6 +26,8 @@ export interface Places {
   places: Place[];
   unread: Unread[];
 }
+
+export const placeLabel = (place: Omit<Place, 'clients'>): string => unreadLabel({ ...place, table: null });
 
 export const isFleet = ({ organization, profile = [], region = [] }: PlaceFlags): boolean =>
   !!organization || unique(profile).length > 1 || unique(region).length > 1;

@@ -11,11 +11,10 @@ import {
   unreadTexts,
 } from '../../shared/advice/fleet/member.ts';
 import { profilesFor, STAND_IN_PROFILE_NOTE, withProfile } from '../../shared/advice/fleet/profiles.ts';
-import { groupedSpend, tagOf, totalSpend } from '../../shared/advice/fleet/spend.ts';
+import { groupedSpend, tagNamesOf, tagOf, totalSpend } from '../../shared/advice/fleet/spend.ts';
 import { type SteadyUse, steadyUseOf } from '../../shared/advice/fleet/steady-use.ts';
 import { commitmentSections, type Section, spendSection } from '../../shared/advice/fleet/words.ts';
 import type { AdviceInput } from '../../shared/advice/lines.ts';
-import { compareText, unique } from '../../shared/base/lists.ts';
 import { heading, type Line, toned, warn } from '../terminal/output.ts';
 import { bullets, columns } from '../terminal/parts.ts';
 import { writeWhole } from '../write-file.ts';
@@ -57,7 +56,7 @@ function tagNotes(all: readonly FleetAdvice[], { groupBy }: PayerFlags): string[
   if (groupBy?.by !== 'tag' || all.some((advice) => tagOf(advice, groupBy.tag) !== null)) return [];
   if (all.every(({ tags }) => tags === null))
     return ['No table\'s tags are known. "tablewise scan" reads them, and --save keeps them.'];
-  const names = unique(all.flatMap(({ tags }) => Object.keys(tags ?? {}))).sort(compareText);
+  const names = tagNamesOf(all);
   const others = names.length > 0 ? ` Tags in use: ${names.slice(0, 10).join(', ')}.` : '';
   return [`No table has the tag "${groupBy.tag}".${others}`];
 }

@@ -9,7 +9,8 @@ import { currentOf, type Status } from '../status/read.ts';
 import { headline, type StatusDetail, statusSections } from '../status/text.ts';
 import { heading, type Line, toned } from '../terminal/output.ts';
 import { bullets, columns } from '../terminal/parts.ts';
-import { type FleetStatus, mergedStatus, placeLabel } from './status.ts';
+import { placeLabel } from './places.ts';
+import { type FleetStatus, mergedStatus } from './status.ts';
 
 const LISTED_STACKS = 6;
 

@@ -8,7 +8,6 @@ import {
   onceEachTable,
   placementOf,
   type Unread,
-  unreadLabel,
   unreadText,
 } from '../../shared/advice/fleet/member.ts';
 import { profileFor, withProfile } from '../../shared/advice/fleet/profiles.ts';
@@ -24,7 +23,7 @@ import type { Incident } from '../../shared/monitor/incident.ts';
 import { findStack } from '../aws/deployed.ts';
 import { statusJson } from '../status/json.ts';
 import { currentOf, readStatus, type Status } from '../status/read.ts';
-import { nothingRead, PLACES_AT_ONCE, type Place, type Places, unreadOf } from './places.ts';
+import { nothingRead, PLACES_AT_ONCE, type Place, type Places, placeLabel, unreadOf } from './places.ts';
 
 export interface StackStatus {
   place: Omit<Place, 'clients'>;
@@ -38,8 +37,6 @@ export interface FleetStatus {
   /** The places with neither a stack nor a table. */
   vacant: Omit<Place, 'clients'>[];
 }
-
-export const placeLabel = (place: StackStatus['place']): string => unreadLabel({ ...place, table: null });
 
 export async function readFleetStatus(
   { places, unread }: Places,

@@ -1,6 +1,6 @@
 // What a fleet's throughput costs now and once the advice is followed, in total and by group.
 
-import { compareText, groupBy, sum } from '../../base/lists.ts';
+import { compareText, groupBy, sum, unique } from '../../base/lists.ts';
 import { cents } from '../../base/text.ts';
 import type { Prices } from '../../formulas/prices.ts';
 import { type Advice, isDoubted, isPlanAdvised, type Working } from '../advice.ts';
@@ -78,6 +78,9 @@ function costIn(advice: Advice, region: string): Cost | null {
 
 export const tagOf = ({ tags }: Pick<FleetAdvice, 'tags'>, name: string): string | null =>
   tags && Object.hasOwn(tags, name) ? tags[name] : null;
+
+export const tagNamesOf = (all: readonly Pick<FleetAdvice, 'tags'>[]): string[] =>
+  unique(all.flatMap(({ tags }) => Object.keys(tags ?? {}))).sort(compareText);
 
 function partsOf(advice: FleetAdvice, grouping: GroupBy): (Pick<Group, 'key' | 'isUnknown'> & { cost: Cost | null })[] {
   if (grouping.by === 'tag')
