@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { readRecordingFile } from '../../cli/read/recording-file.ts';
+import { createPricers } from '../../cli/read/shared-lines.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
 import { emptyRecording } from '../../shared/replay/recording.ts';
 import { range, record } from '../support/builders.ts';
@@ -30,7 +31,8 @@ const page = (messages, more) => ({ events: messages.map((message) => ({ timesta
 
 async function read(content) {
   const recording = emptyRecording({ config: parseConfig({}), descriptions: [] });
-  const report = await readRecordingFile(recording, { path: write('log', content), name: 'log' }, () => {});
+  const reading = { recording, pricers: createPricers(0), onBytes: () => {} };
+  const report = await readRecordingFile({ path: write('log', content), name: 'log' }, reading);
   return { ...recording.counts, ...report };
 }
 
