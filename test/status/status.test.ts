@@ -41,7 +41,7 @@ test('a recovered incident has nothing to do now, and its postmortem has each mi
   expect(linesOf(status, { isFocused: true }).join('\n')).not.toContain('Do now');
   const [{ facts, minutes, timeline, findings }] = postmortemView(status).incidents;
   expect(Object.fromEntries(facts)).toMatchObject({
-    Trouble: '2026-11-02T00:02:00Z to 2026-11-02T00:07:00Z, 5 minutes',
+    Trouble: '2 Nov 2026, 00:02 until 00:07 UTC (5 minutes)',
     Throttles: 'Since 2026-11-02T00:02:00Z: 3,000 throttles in 4 minutes.',
     'Worst minute': '900 throttles',
     Outcome: expect.stringMatching(/^recovered/),
