@@ -28,7 +28,7 @@ export const fixedCapacity = (units: number): CapacitySettings => ({ min: units,
 export interface ScalingPolicy {
   name: string;
   targetPercent: number;
-  /** As AWS spells them. They are not simulated, only kept so that the way back restores the policy whole. */
+  /** As AWS spells them. The cooldowns are not simulated, only kept so that the way back restores the policy whole. */
   options?: { ScaleInCooldown?: number | null; ScaleOutCooldown?: number | null; DisableScaleIn?: boolean | null };
 }
 
