@@ -3,6 +3,7 @@ const project = (displayName, roots, testPathIgnorePatterns = []) => ({
   roots,
   testPathIgnorePatterns,
   setupFiles: ['<rootDir>/test/support/offline.ts', '<rootDir>/test/support/seed.ts'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': [
