@@ -1,6 +1,7 @@
-const project = (displayName, roots, testPathIgnorePatterns = []) => ({
+const project = (displayName, testRegex, testPathIgnorePatterns = []) => ({
   displayName,
-  roots,
+  roots: ['<rootDir>/test'],
+  testRegex,
   testPathIgnorePatterns,
   setupFiles: ['<rootDir>/test/support/offline.ts', '<rootDir>/test/support/seed.ts'],
   testEnvironment: '<rootDir>/test/support/environment.js',
@@ -13,11 +14,19 @@ const project = (displayName, roots, testPathIgnorePatterns = []) => ({
   },
 });
 
+const SLOWER = {
+  long: '\\.long\\.test\\.ts$',
+  public: '/test/public/.*\\.test\\.ts$',
+  e2e: '/test/e2e/.*\\.test\\.ts$',
+};
+
 export default {
   testTimeout: 180_000,
+  // Jest would leave one core free, which is half of a small machine.
+  maxWorkers: '100%',
+  workerIdleMemoryLimit: '2GB',
   projects: [
-    project('unit', ['<rootDir>/test'], ['<rootDir>/test/e2e/', '<rootDir>/test/public/']),
-    project('public', ['<rootDir>/test/public']),
-    project('e2e', ['<rootDir>/test/e2e']),
+    project('unit', '\\.test\\.ts$', Object.values(SLOWER)),
+    ...Object.entries(SLOWER).map(([name, pattern]) => project(name, pattern)),
   ],
 };

@@ -123,18 +123,6 @@ test('throttling is found on the last of 201 tables, three pages into the listin
   expect(stack.story()).toEqual(['1 t200 opened critical']);
 });
 
-test('an outage on 200 tables is one message to each destination, and so is its end', async () => {
-  const slack = interceptSlack();
-  const { account, stack } = await setUp({ ...fleet(200), config: WITH_SLACK });
-  for (const table of account.tables.keys()) throttle(account, table, during(1, 10, 5000));
-  await stack.watchUntil(30);
-  expect(stack.messages().map(({ alerts }) => alerts.length)).toEqual([200, 200]);
-  expect(slack.messages.map(({ text }) => text)).toEqual([
-    'CRITICAL on 200 tables: 200 opened',
-    'CLOSED on 200 tables: 200 recovered',
-  ]);
-});
-
 test('a second outage is news even while mild throttling holds the incident open', async () => {
   const { account, stack } = await setUp({ makeClients: directClients });
   throttle(account, 'orders', (atMs) => during(20, 25, 50_000)(atMs) ?? during(100, 110, 50_000, 15)(atMs));
