@@ -13,7 +13,7 @@ const quiet = write('quiet', jsonLines([record({ keys: { pk: 'a' } })]));
 /** As `tablewise … 2>&1 | true`: both pipes are closed before anything is written. */
 const unheard = async (args, options) => (await cli(args, { ...options, closes: ['stdout', 'stderr'] })).status;
 
-describe('a closed pipe changes no exit code', () => {
+describe('a closed pipe changes no exit code (F31)', () => {
   const cut = write('cut', `${readFileSync(quiet)}{"dynamodb":`);
   const metrics = write(
     'metrics.csv',
@@ -50,7 +50,7 @@ test('output that cannot be stored is a failure, with its cause', async () => {
 });
 
 describe('a report', () => {
-  test('that cannot be written in full leaves the earlier one whole, and nothing beside it', async () => {
+  test('that cannot be written in full leaves the earlier one whole, and nothing beside it (F36)', async () => {
     const report = write('kept/report.html', 'the earlier report');
     const { status, stderr } = await cliWithSmallDisk(['replay', quiet, '--html', report]);
     expect([status, stderr]).toEqual([2, expect.stringContaining(`${report}: the file would be larger`)]);

@@ -67,7 +67,7 @@ describe('an earlier recording', () => {
   });
 });
 
-describe('a recording that is not whole gives no all-clear', () => {
+describe('a recording that is not whole gives no all-clear (F32)', () => {
   async function expectNoAllClear(file, gap) {
     const { status, stdout } = await cli(['replay', file, '--fail-on', 'critical']);
     expect([status, stdout.split('\n')[0]]).toEqual([2, expect.stringMatching(`^No all-clear: ${gap}`)]);

@@ -13,7 +13,7 @@ test.each([
   ['insights.csv', 6],
   ['eventbridge.ndjson', 3],
   ['console-copy.log', 3],
-])('%s holds %i records', async (name, counted) =>
+])('%s holds %i records (F34)', async (name, counted) =>
   expect(await cliJson(['replay', logged(name)])).toMatchObject({ records: { read: counted, counted }, gaps: [] }),
 );
 
@@ -21,9 +21,11 @@ test.each([
   ['python.log', "Python's form"],
   ['java.json', "Java's form"],
   ['s3-export.json', 'export to S3'],
-])('%s is refused by name', async (name, form) => expect(await refusal(['replay', logged(name)])).toContain(form));
+])('%s is refused by name (F34)', async (name, form) =>
+  expect(await refusal(['replay', logged(name)])).toContain(form),
+);
 
-test('a misspelt index attribute fails the gate', async () => {
+test('a misspelt index attribute fails the gate (F33)', async () => {
   const [events, table] = ['data/wiki-edits/events.ndjson.gz', 'cases/misspelt-index/typo-gsi.json'].map(shared);
   expect(await cli(['replay', events, '--table', table, '--fail-on', 'critical'])).toMatchObject({
     status: 2,
