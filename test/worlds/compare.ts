@@ -48,6 +48,19 @@ function* disorder(alerts) {
   if (unique(alerts.map(({ at }) => at)).length < alerts.length) yield 'an alert was repeated';
 }
 
+/** A hot key's finding runs from its first burst to its last. A stream that lags between two may give each its own incident. */
+function burstsOf({ hot }, finding) {
+  if (finding.kind !== 'hot-key') return [finding];
+  const timeOf = (minute) => new Date(START_MS + minute * MINUTE).toISOString();
+  return hot.spans
+    .map(({ from, until }) => ({
+      ...finding,
+      from: timeOf(Math.max(from, minuteOf(finding.from))),
+      until: timeOf(Math.min(until, minuteOf(finding.until))),
+    }))
+    .filter(({ from, until }) => from < until);
+}
+
 /** Each trouble that the faultless run announced lies within an incident that was announced as severely, with its key. */
 function* losses(expected, alerts, wantsKey) {
   const incidents = [...groupBy(alerts, ({ incidentId }) => incidentId).values()];
@@ -90,7 +103,9 @@ function* faultsOfTable(table, schedule, faultless, faulty, tally) {
       yield `${destination} got ${brief(alerts)}, not ${brief(expected)}`;
     const wanted = expected.map((alert) => ({
       ...alert,
-      findings: alert.findings.filter(({ severity }) => destination === 'sns' || severity === 'critical'),
+      findings: alert.findings
+        .filter(({ severity }) => destination === 'sns' || severity === 'critical')
+        .flatMap((finding) => burstsOf(table, finding)),
     }));
     for (const text of [
       ...disorder(alerts),
