@@ -227,7 +227,7 @@ function announce(incident: Incident, nowMs: number, rules: LifecycleRules): Dec
   const level = { severity: audible[0].severity, stage: Math.max(...audible.map(stageRank)) };
   const named = unique([...(announced?.named ?? []), ...namedLines(audible)]);
   const send = (reason: AlertReason): Decision => ({
-    incident: { ...incident, announced: { atMs: Math.max(nowMs, announced?.atMs ?? 0), ...level, named } },
+    incident: { ...incident, announced: { atMs: nowMs, ...level, named } },
     alert: alertOf(incident, reason, merged(audible), nowMs),
   });
   if (!announced) return send('opened');

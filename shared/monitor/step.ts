@@ -77,7 +77,9 @@ export function record(
     const alert = { ...decision.alert, atMs, ...(nowMs - dueAtMs > SETTLE_MS ? { dueAtMs } : {}) };
     const to = rules.route(alert, incident.told);
     const entry = { atMs, event: alert.reason, severity: alert.severity, title: alert.findings[0].title, to };
-    incident = { ...incident, told: to, story: withEvents(incident.story, [entry]) };
+    // A reminder waits from when people are told, however long ago the alert was due.
+    const announced = incident.announced && { ...incident.announced, atMs: nowMs };
+    incident = { ...incident, announced, told: to, story: withEvents(incident.story, [entry]) };
     [memory, alerts] = [{ ...memory, lastAlertMs: atMs }, [...alerts, { alert, to }]];
   }
   const settled = memory.settled.filter(({ troubles }) =>

@@ -377,6 +377,14 @@ test('a hot key of another index is news while writes throttle without one, and 
   expect(live(30, late).story).toEqual(['21 opened critical', '25 identified critical, due 1']);
 });
 
+test.each([
+  ['the stream', { heat: 'h', stream: down(25) }, 'warning, due 1'],
+  ['CloudWatch', { throttles: 'C'.repeat(40), cloudWatch: down(25) }, 'critical, due 1'],
+])('when %s is read late, a reminder waits from when people were told', (_, late, opened) => {
+  const { story } = live(36, { ...late, config: { alerts: { remindAfter: '10m', recoverAfter: '1h' } } });
+  expect(story).toEqual([`25 opened ${opened}`, `35 reminded ${opened.split(',')[0]}`]);
+});
+
 test('totals are partial while the newest throttles are unknown', () => {
   const { alerts } = live(12, {
     throttles: 'CC',
