@@ -48,17 +48,14 @@ function* disorder(alerts) {
   if (unique(alerts.map(({ at }) => at)).length < alerts.length) yield 'an alert was repeated';
 }
 
-/** A hot key's finding runs from its first burst to its last. A stream that lags between two may give each its own incident. */
-function burstsOf({ hot }, finding) {
-  if (finding.kind !== 'hot-key') return [finding];
+/** A key's finding runs from its first hot minute to its last. A stream that lags can share those between two incidents. */
+function hotMinutesOf({ hot }, finding) {
+  if (!['hot-key', 'hot-index-key'].includes(finding.kind)) return [finding];
   const timeOf = (minute) => new Date(START_MS + minute * MINUTE).toISOString();
   return hot.spans
-    .map(({ from, until }) => ({
-      ...finding,
-      from: timeOf(Math.max(from, minuteOf(finding.from))),
-      until: timeOf(Math.min(until, minuteOf(finding.until))),
-    }))
-    .filter(({ from, until }) => from < until);
+    .flatMap(({ from, until }) => range(until - from, (i) => from + i))
+    .map((minute) => ({ ...finding, from: timeOf(minute), until: timeOf(minute + 1) }))
+    .filter(({ from, until }) => from >= finding.from && until <= finding.until);
 }
 
 /** Each trouble that the faultless run announced lies within an incident that was announced as severely, with its key. */
@@ -105,7 +102,7 @@ function* faultsOfTable(table, schedule, faultless, faulty, tally) {
       ...alert,
       findings: alert.findings
         .filter(({ severity }) => destination === 'sns' || severity === 'critical')
-        .flatMap((finding) => burstsOf(table, finding)),
+        .flatMap((finding) => hotMinutesOf(table, finding)),
     }));
     for (const text of [
       ...disorder(alerts),

@@ -6,6 +6,10 @@ test.each(range(10))('world %i loses, reorders and miscounts nothing under its s
   expect(await checkWorld(seed)).toMatchObject({ schedules: 20, failures: [] });
 });
 
-test('a burst of heat that arrives after its incident has ended is still announced', async () => {
-  expect(await checkWorld(121, [1, 14])).toMatchObject({ schedules: 2, failures: [] });
+test.each([
+  [121, 14],
+  [169, 3],
+  [192, 15],
+])('heat that arrives after its incident has ended is still announced: world %i, schedule %i', async (seed, number) => {
+  expect(await checkWorld(seed, [number])).toMatchObject({ schedules: 1, failures: [] });
 });
