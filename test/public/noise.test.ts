@@ -123,15 +123,27 @@ test('a table that flaps on a real curve is one incident', async () => {
   expect(stack.alerts().map(({ reason }) => reason)).toEqual(['opened', 'recovered']);
 });
 
-test('an outage on 200 tables is one message', async () => {
+async function messagesOfOutage(config) {
   const slack = interceptSlack();
   const account = healthyAccount(range(200, (i) => ({ ...CURVES[i % CURVES.length], table: `table-${i}` })));
   for (const table of account.tables.keys()) throttle(account, table, during(30, 45, 5000), { reason: 'AccountLimit' });
-  const stack = createStack(account, { config: CONFIG });
+  const stack = createStack(account, { config });
   await runFor(stack, 70);
-  expect(slack.messages.map(({ text }) => text)).toEqual([
+  expect(stack.messages()).toHaveLength(2);
+  return slack.messages.map(({ text }) => text);
+}
+
+test('an outage on 200 tables is one message', async () => {
+  expect(await messagesOfOutage({ ...CONFIG, budget: { monthlyUsd: 200 } })).toEqual([
     'CRITICAL on 200 tables: 200 opened',
     'CLOSED on 200 tables: 200 recovered',
   ]);
-  expect(stack.messages()).toHaveLength(2);
+});
+
+test("where that outage's new throttle metrics would pass the budget, one more message says what is slowed", async () => {
+  expect(await messagesOfOutage(CONFIG)).toEqual([
+    'CRITICAL on 200 tables: 200 opened',
+    'MONITOR: to keep tablewise within its budget, new throttling is announced up to 8 minutes later',
+    'CLOSED on 200 tables: 200 recovered',
+  ]);
 });
