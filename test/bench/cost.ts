@@ -93,8 +93,9 @@ export async function benchCost() {
         .map(([part, usd]) => `${part} ${dollars(usd)}`)
         .join(', '),
     );
+    // Lower than the total where tables throttle: the stack averages incidents over a week, and has seen a day at most.
     show(
-      '  status says',
+      '  status says on its first day',
       `${dollars(monthlyUsd.likely)} and ${dollars(monthlyUsd.atMost)}, at ${JSON.stringify(pace)}`,
     );
     check('  the worst reading, against the default budget', worst, 'at most', budgetUsd);

@@ -103,6 +103,7 @@ test('status shows both figures, and they are what CloudWatch would bill', async
     pace: FULL_PACE,
   });
   expect(textOf(shown)).toMatch(/An estimated \$4\.\d\d a month, and at most \$30\.\d\d\. The budget is \$100/);
+  expect(textOf(shown)).toContain("incidents at the last 7 days' average");
 });
 
 describe('under a budget that the worst reading would pass', () => {

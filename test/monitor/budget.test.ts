@@ -36,6 +36,13 @@ describe('the plan for 200 tables with 400 GSIs', () => {
       plan(undefined, 40).pace.sweepMinutes,
     ));
 
+  test('prices a lasting incident in full once a week of it is counted, and a day of it at a seventh', () => {
+    // Six metrics a minute for 730 hours, at $0.01 a thousand, are $2.63.
+    const addedUsd = (days) =>
+      plan(100, 4, { metrics: 6 * 1440 * days }).monthlyUsd.atMost - plan(100).monthlyUsd.atMost;
+    expect([cents(addedUsd(7)), cents(addedUsd(1))]).toEqual([263, 38]);
+  });
+
   test('keeps its pace for a user who has seen the bill', () =>
     expect(plan({ assume: 'likely' }, 1200).pace).toEqual(FULL_PACE));
 

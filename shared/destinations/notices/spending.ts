@@ -1,8 +1,8 @@
 // What the stack itself costs, and what its budget has slowed.
 import { cents, count, plural, usd } from '../../base/text.ts';
-import { isoTime, shortTime } from '../../base/time.ts';
+import { DAY_MS, isoTime, shortTime } from '../../base/time.ts';
 import type { StackPlace } from '../../model/stack.ts';
-import type { Spending } from '../../monitor/budget.ts';
+import { type Spending, USAGE_WINDOW_MS } from '../../monitor/budget.ts';
 import { FULL_PACE } from '../../monitor/running-cost.ts';
 import type { Notice } from './notice.ts';
 import { placeOf } from './place.ts';
@@ -11,6 +11,9 @@ export function costText({ monthlyUsd: { likely, atMost }, budgetUsd, isDefaultB
   const most = atMost === null ? 'the most is unknown' : `at most ${usd(atMost)}`;
   return `An estimated ${usd(likely)} a month, and ${most}. The ${isDefaultBudget ? 'default ' : ''}budget is ${usd(budgetUsd)}.`;
 }
+
+/** Without it, "at most" would be read as covering an incident that has only just begun. */
+export const INCIDENTS_TEXT = `Both figures take incidents at the last ${USAGE_WINDOW_MS / DAY_MS} days' average, so a new, lasting one costs more.`;
 
 export function countedText({ counted: { sinceMs, metrics, analysed }, monthlyUsd }: Spending): string {
   const most = monthlyUsd.atMost === null ? '' : `, and could be billed for ${count(metrics + analysed.atMost)}`;
