@@ -1,6 +1,6 @@
 // What the stack itself costs, and what its budget has slowed.
-import { cents, count, plural, usd } from '../../base/text.ts';
-import { DAY_MS, isoTime, shortTime } from '../../base/time.ts';
+import { cents, count, duration, plural, usd } from '../../base/text.ts';
+import { isoTime, shortTime } from '../../base/time.ts';
 import type { StackPlace } from '../../model/stack.ts';
 import { type Spending, USAGE_WINDOW_MS } from '../../monitor/budget.ts';
 import { FULL_PACE } from '../../monitor/running-cost.ts';
@@ -13,7 +13,7 @@ export function costText({ monthlyUsd: { likely, atMost }, budgetUsd, isDefaultB
 }
 
 /** Without it, "at most" would be read as covering an incident that has only just begun. */
-export const INCIDENTS_TEXT = `Both figures take incidents at the last ${USAGE_WINDOW_MS / DAY_MS} days' average, so a new, lasting one costs more.`;
+export const INCIDENTS_TEXT = `Both figures take incidents at the last ${duration(USAGE_WINDOW_MS)}' average, so a new, lasting one costs more.`;
 
 export function countedText({ counted: { sinceMs, metrics, analysed }, monthlyUsd }: Spending): string {
   const most = monthlyUsd.atMost === null ? '' : `, and could be billed for ${count(metrics + analysed.atMost)}`;
