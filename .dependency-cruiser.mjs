@@ -11,6 +11,7 @@ const CORE = [
   'cause',
   'change',
   'advice',
+  'costs',
   'events',
   'follow-up',
   'rules',

@@ -15,6 +15,7 @@ import { type Setup, setupOf } from '../change/setup.ts';
 import type { Config } from '../config/schema.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
+import type { DesignChange } from '../model/saving.ts';
 import { fixedCapacity } from '../model/scaling.ts';
 import { type Cost, type Costed, capacityUsd } from './costed.ts';
 
@@ -32,6 +33,8 @@ export interface AdviceInput extends TableHistory {
   switches: readonly ModeSwitch[];
   /** Absent when its keys are unknown. */
   keyShares?: readonly KeyShare[];
+  /** From a recording, in the order in which their savings are counted. */
+  designChanges?: readonly DesignChange[];
   /** The spikes in its cost that no saving may rest on. */
   runaways?: readonly Spike[];
 }
