@@ -1,7 +1,6 @@
 // One table's advice: its trouble, then the verdict, then the commands, and only then what else could be done.
 
 import { settingsText } from '../advice/line-names.ts';
-import type { AdvisedChange } from '../advice/proposal.ts';
 import { when } from '../base/lists.ts';
 import { count, percent } from '../base/text.ts';
 import { costOf } from '../fleet/spend.ts';
@@ -13,7 +12,8 @@ import { type Advice, isDoubted } from '../review/result.ts';
 import { verdictText } from '../review/wording.ts';
 import { foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
 import type { Block, Content } from './blocks.ts';
-import { blocksOf, chart, code, commands, folded, labelled, list, notesSection, section, unfolded } from './blocks.ts';
+import { blocksOf, chart, labelled, list, notesSection, section, unfolded } from './blocks.ts';
+import { changeSections, workingHint } from './change.ts';
 import { demandChart } from './demand-chart.ts';
 import { eventSection, runbookSection } from './event.ts';
 import { findingSection } from './finding.ts';
@@ -21,9 +21,6 @@ import { furtherSavingTexts, optionBlocks } from './options.ts';
 import { lineLabel, selfCheckText, workingSection } from './working.ts';
 /** `full` adds the working and the Terraform. `all` also unfolds everything, and gives each finding apart. */
 export type Depth = 'brief' | 'full' | 'all';
-
-/** With more commands than this, the way back is folded. */
-const SHOWN_COMMANDS = 18;
 
 function planText(advice: Advice): Content {
   const changed = advice.working.filter(
@@ -71,25 +68,6 @@ export function verdictSection(table: ReviewedTable): Block[] {
     [doubts, reason, planText(advice), marginText(advice), selfCheckText(advice)],
     list(warnings.filter((text) => !doubts.includes(text))),
   );
-}
-
-const isLong = ({ commands, wayBack }: AdvisedChange): boolean => commands.length + wayBack.length > SHOWN_COMMANDS;
-
-const changeSections = ({ change, meanwhile }: Advice): Content => [
-  meanwhile && section('Meanwhile', commands(...meanwhile.commands)),
-  change &&
-    section(
-      'The change, in order (nothing has been changed)',
-      commands(...change.commands),
-      section({ title: 'The way back', isFolded: isLong(change) }, commands(...change.wayBack)),
-      folded('The same in Terraform', code(change.terraform)),
-    ),
-];
-
-function workingHint({ change }: Advice): string {
-  if (!change) return 'Add --working to see how this was worked out.';
-  const undo = isLong(change) ? 'the commands that undo the change, ' : '';
-  return `Add --working to see ${undo}the Terraform${undo && ','} and how this was worked out.`;
 }
 
 /** `hasRunbook` is false where a fleet's list has given the steps for its event already. */
