@@ -8,7 +8,17 @@ import type { Refused } from '../change/change.ts';
 import { FINE_PERIOD_MINUTES, onDemandMaximum } from '../change/checks/advice.ts';
 import { type Gated, gate, isPassed, type Passed } from '../change/gate.ts';
 import { startingUnits } from '../change/play.ts';
-import { keepingWarm, onDemandSetup, type Setup, type Slot, sharing, withLines, withSlots } from '../change/setup.ts';
+import {
+  keepingWarm,
+  onDemandSetup,
+  type Setup,
+  type Slot,
+  sharing,
+  withClass,
+  withLines,
+  withSlots,
+} from '../change/setup.ts';
+import type { TableClass } from '../formulas/prices.ts';
 import type { Command } from '../model/command.ts';
 import { scalingResourceId } from '../model/scaling.ts';
 import type { Decision } from './decision.ts';
@@ -108,6 +118,20 @@ export function proposalsFor(input: AdviceInput, decision: Decision, mustWait: b
     verdict === 'on-demand' ? onDemandFor(input, from, decision) : provisionedSetup(from, changedLines(decision));
   const main = propose(input, today, [from, after], decision);
   return 'refusal' in main ? main : { main, meanwhile };
+}
+
+/** A move of every Region to another table class, at today's capacity. Null when the table was not described. */
+export function classProposal(
+  input: AdviceInput,
+  { lines, rules }: Pick<Decision, 'lines' | 'rules'>,
+  to: TableClass,
+): Proposal | Refused | null {
+  const today = setupOfInput(input);
+  if (!today) return null;
+  const moved = (before: Setup, after: Setup): Gated =>
+    gate({ before, after, atMs: input.span.untilMs, purpose: { is: 'class', lines } }, rules);
+  const change = moved(today, withClass(today, to));
+  return isPassed(change) ? { change, wayBack: moved(change.after, today) } : change;
 }
 
 /** AWS CLI commands, in order. There is no way back to settings that refuse the traffic. */

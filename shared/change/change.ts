@@ -25,6 +25,8 @@ export type Purpose =
   | { is: 'advice'; lines: readonly Line[]; isRepair: boolean; periodMinutes: number }
   /** To stop an on-demand table's cost from growing further. */
   | { is: 'ceiling'; lines: readonly Line[]; periodMinutes: number }
+  /** To pay the other table class's prices for the same capacity. */
+  | { is: 'class'; lines: readonly LineLoad[] }
   | { is: 'emergency'; strains: readonly Strain[] }
   | { is: 'preparation'; loads: readonly LineLoad[] }
   /** With `isAutomatic`, a scheduled action has restored the bounds by then, and the commands tidy up. */

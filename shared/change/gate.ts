@@ -7,6 +7,7 @@ import type { TableInfo } from '../model/table.ts';
 import { type Amendment, type CheckResult, loadsOf, type Refused, type SetupChange } from './change.ts';
 import { checkAdvice } from './checks/advice.ts';
 import { checkCeiling } from './checks/ceiling.ts';
+import { checkClass } from './checks/class.ts';
 import { checkEmergency } from './checks/emergency.ts';
 import { checkPreparation } from './checks/preparation.ts';
 import { checkReturn } from './checks/return.ts';
@@ -41,6 +42,8 @@ function checked({ purpose, ...change }: SetupChange, rules: ChangeRules): Check
       return checkAdvice({ ...change, purpose }, rules);
     case 'ceiling':
       return checkCeiling({ ...change, purpose }, rules);
+    case 'class':
+      return checkClass({ ...change, purpose });
     case 'emergency':
       return checkEmergency({ ...change, purpose }, rules);
     case 'preparation':
@@ -69,8 +72,8 @@ export function gate(proposed: SetupChange, rules: ChangeRules): Gated {
   if ('refusal' in result) return result;
   const { before, purpose } = proposed;
   const after = withScaledPartners({ ...proposed, after: result.after });
-  // Other steps may follow advice and a preparation. An emergency is not kept waiting.
-  const commands = commandsBetween(before, after, purpose.is === 'advice' || purpose.is === 'preparation');
+  // Other steps may follow what is planned. An emergency is not kept waiting.
+  const commands = commandsBetween(before, after, ['advice', 'class', 'preparation'].includes(purpose.is));
   if (commands.length === 0) return { refusal: { is: 'no-change' } };
   return {
     after,

@@ -6,12 +6,20 @@ import { WEEK_MINUTES } from '../base/time.ts';
 import { lastMinutes, simulate } from '../capacity/simulate.ts';
 import { ON_DEMAND_START } from '../formulas/partitions.ts';
 import type { Prices } from '../formulas/prices.ts';
-import { HOURS_PER_MONTH, isPriced, onDemandMonthlyUsd, pricesFor, provisionedMonthlyUsd } from '../formulas/prices.ts';
+import {
+  HOURS_PER_MONTH,
+  isPriced,
+  onDemandMonthlyUsd,
+  pricesFor,
+  provisionedMonthlyUsd,
+  storageMonthlyUsd,
+} from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import type { LineKey } from '../model/scaling.ts';
+import { resourceOf } from '../model/table.ts';
 import { type LineLoad, loadsOf, type SetupChange } from './change.ts';
 import type { ChangeRules } from './rules.ts';
-import { floorUnits, lineOf, type Setup, type Slot, settingsOf, slotOf } from './setup.ts';
+import { classIn, floorUnits, lineOf, type Setup, type Slot, settingsOf, slotOf } from './setup.ts';
 export interface Price {
   /** Negative when it saves. For a higher maximum, it is the most that the new room can cost. */
   monthlyUsd: number;
@@ -24,11 +32,11 @@ const DEFAULT_REGION = 'us-east-1';
 
 export function pricesOf(
   { table }: Pick<Setup, 'table'>,
-  { replica }: LineKey,
+  { replica }: Pick<LineKey, 'replica'>,
   { prices }: ChangeRules,
 ): Prices | null {
   const region = replica ?? table.region ?? DEFAULT_REGION;
-  return isPriced(region, prices) ? pricesFor(region, table.replicaClasses[region] ?? table.tableClass, prices) : null;
+  return isPriced(region, prices) ? pricesFor(region, classIn({ table }, replica), prices) : null;
 }
 
 /** Traffic that is unknown is priced at its worst, all of today's capacity. */
@@ -67,16 +75,23 @@ export function priceOf(change: SetupChange, rules: ChangeRules): Price | null {
   const { before, after, purpose } = change;
   const price = { monthlyUsd: 0, onceUsd: 0 };
   for (const next of after.slots) {
-    const [now, prices] = [slotOf(before, next), pricesOf(after, next, rules)];
-    if (!prices) return null;
+    const [now, prices, pricesNow] = [
+      slotOf(before, next),
+      pricesOf(after, next, rules),
+      pricesOf(before, next, rules),
+    ];
+    if (!prices || !pricesNow) return null;
     const load = lineOf(loadsOf(purpose), next);
     // The added units cost an hour of provisioned capacity.
     const warmed = next.warm === now.warm ? 0 : (next.warm ?? 0) - (now.warm ?? ON_DEMAND_START[next.operation]);
     price.onceUsd += provisionedMonthlyUsd(prices, next.operation, Math.max(0, warmed)) / HOURS_PER_MONTH;
     if (purpose.is === 'emergency' && before.mode === after.mode) price.monthlyUsd += raiseUsd(change, next, prices);
-    else if (next !== now)
+    else if (next !== now || prices.tableClass !== pricesNow.tableClass)
       price.monthlyUsd +=
-        runningUsd(after.mode, next, load, prices, now.units ?? 0) - runningUsd(before.mode, now, load, prices, 0);
+        runningUsd(after.mode, next, load, prices, now.units ?? 0) - runningUsd(before.mode, now, load, pricesNow, 0);
+    // Each Region stores the table and each GSI once.
+    const bytes = next.operation === 'write' ? (resourceOf(after.table, next.index)?.sizeBytes ?? 0) : 0;
+    price.monthlyUsd += storageMonthlyUsd(prices, bytes) - storageMonthlyUsd(pricesNow, bytes);
   }
   return { monthlyUsd: cents(price.monthlyUsd), onceUsd: cents(price.onceUsd) };
 }

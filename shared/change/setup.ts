@@ -1,6 +1,7 @@
 // Everything about a table's capacity that a command can set. A change is two of these.
 
 import { type Scaled, type ScalingState, scalingStateOf, targetOf } from '../capacity/targets.ts';
+import type { TableClass } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { OPERATIONS } from '../formulas/units.ts';
 import { type CapacitySettings, fixedCapacity, isSameLine, type LineKey } from '../model/scaling.ts';
@@ -78,6 +79,15 @@ export const onDemandSetup = (setup: Setup, maximumOf: (slot: Slot) => number | 
   ...withSlots(setup, (slot) => ({ ...slot, units: null, maximum: maximumOf(slot), scaling: null })),
   mode: 'on-demand',
 });
+
+export const classIn = ({ table }: Pick<Setup, 'table'>, replica: string | null): TableClass =>
+  (replica !== null && table.replicaClasses[replica]) || table.tableClass;
+
+/** In every Region. */
+export function withClass(setup: Setup, to: TableClass): Setup {
+  const replicaClasses = Object.fromEntries(Object.keys(setup.table.replicaClasses).map((region) => [region, to]));
+  return { ...setup, table: { ...setup.table, tableClass: to, replicaClasses } };
+}
 
 /** Warm throughput only rises, so settings that are gone back to keep that of `warmed`. */
 export const keepingWarm = (setup: Setup, warmed: Setup): Setup =>

@@ -5,9 +5,16 @@ import { perOperation } from '../../formulas/units.ts';
 import type { Command } from '../../model/command.ts';
 import type { TableInfo } from '../../model/table.ts';
 import { dynamodb } from '../calls.ts';
-import { type Setup, type Slot, sharing, slotOf, withSlots } from '../setup.ts';
+import { classIn, type Setup, type Slot, sharing, slotOf, withSlots } from '../setup.ts';
 import { scalingCommands } from './scaling-calls.ts';
-import { limitOptions, type ResourceLimits, replicaReadsOptions, waitCommands, waitUntilWarm } from './table-calls.ts';
+import {
+  classOptions,
+  limitOptions,
+  type ResourceLimits,
+  replicaReadsOptions,
+  waitCommands,
+  waitUntilWarm,
+} from './table-calls.ts';
 
 interface SlotChange {
   from: Slot;
@@ -109,11 +116,25 @@ function reprovisioned(before: Setup, after: Setup): Script {
   ];
 }
 
+/**
+ * A class is changed in a call of its own. The table's own Region passes its new class on to the replicas, so one that
+ * is to differ is set afterwards. One that states a class of its own is moved first, while the call still changes something.
+ */
+function reclassed(before: Setup, after: Setup): Script {
+  const { table } = after;
+  const isMoved = (replica: string | null): boolean => classIn(before, replica) !== classIn(after, replica);
+  const differing = table.replicaRegions.filter((one) => classIn(after, one) !== table.tableClass);
+  const stating = table.replicaRegions.filter((one) => one in before.table.replicaClasses && !differing.includes(one));
+  return [...[...stating, null].filter(isMoved), ...differing.filter((one) => isMoved(null) || isMoved(one))].flatMap(
+    (replica) => update(table, classOptions(replica, classIn(after, replica))),
+  );
+}
+
 /** AWS refuses a second update, and a scaling target, until the first has ended. */
 export function commandsBetween(before: Setup, after: Setup, waitsAtEnd: boolean): Command[] {
   const { table } = after;
   const rest = after.mode === 'on-demand' ? toOnDemand : before.mode === 'on-demand' ? toProvisioned : reprovisioned;
-  const script = rest(before, after).filter(
+  const script = [...rest(before, after), ...reclassed(before, after)].filter(
     (step, i, all) => step || (all[i - 1] && (waitsAtEnd || all.slice(i).some(Boolean))),
   );
   const warming = limitsMoved(movesOf(before, after), 'warm').flatMap((one) => [

@@ -1,5 +1,6 @@
 // The DynamoDB calls that change a table's capacity. tablewise prints them and never runs them.
 
+import type { TableClass } from '../../formulas/prices.ts';
 import { OPERATIONS, type PerOperation } from '../../formulas/units.ts';
 import type { Command } from '../../model/command.ts';
 import { OPERATION_WORD } from '../../model/metrics.ts';
@@ -62,3 +63,13 @@ export function replicaReadsOptions({ index, replica, units }: Slot): string[] {
   const own = index === null ? override : { GlobalSecondaryIndexes: [{ IndexName: index, ...override }] };
   return ['--replica-updates', JSON.stringify([{ Update: { RegionName: replica, ...own } }])];
 }
+
+export const CLASS_NAME: Record<TableClass, string> = {
+  standard: 'STANDARD',
+  'infrequent-access': 'STANDARD_INFREQUENT_ACCESS',
+};
+
+export const classOptions = (replica: string | null, to: TableClass): string[] =>
+  replica === null
+    ? ['--table-class', CLASS_NAME[to]]
+    : ['--replica-updates', JSON.stringify([{ Update: { RegionName: replica, TableClassOverride: CLASS_NAME[to] } }])];

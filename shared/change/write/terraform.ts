@@ -8,7 +8,7 @@ import type { TableInfo } from '../../model/table.ts';
 import { scalableDimension, utilisationMetric } from '../calls.ts';
 import { type Setup, type Slot, slotOf } from '../setup.ts';
 import { needsUnits, throughputOf } from './commands.ts';
-import type { ResourceLimits } from './table-calls.ts';
+import { CLASS_NAME, type ResourceLimits } from './table-calls.ts';
 
 type Values = Record<string, string | number | undefined>;
 
@@ -163,5 +163,8 @@ function provisionedTerraform(before: Setup, after: Setup): string[] {
   ];
 }
 
-export const terraformBetween = (before: Setup, after: Setup): string =>
-  (after.mode === 'on-demand' ? onDemandTerraform : provisionedTerraform)(before, after).join('\n');
+export function terraformBetween(before: Setup, after: Setup): string {
+  if (before.table !== after.table && before.slots.every((slot, i) => slot === after.slots[i]))
+    return tableBlock(after.table, { table_class: quoted(CLASS_NAME[after.table.tableClass]) }, []).join('\n');
+  return (after.mode === 'on-demand' ? onDemandTerraform : provisionedTerraform)(before, after).join('\n');
+}
