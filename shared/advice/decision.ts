@@ -9,7 +9,9 @@ import { blocksSwitch } from '../change/duty.ts';
 import type { ChangeRules } from '../change/rules.ts';
 import type { PlannedEvent } from '../config/events.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
-import type { Cost } from './costed.ts';
+import type { Charge, Headroom } from './charges.ts';
+import { forfeitUsd, lineCharges } from './charges.ts';
+import type { Cost, Costed } from './costed.ts';
 import type { AdviceInput, PricedLine } from './lines.ts';
 import { type PlannedLine, retuned, unlessFaulty } from './plan.ts';
 import { type Comparison, chooseVerdict, type Ground, lasts, type Margin, type Verdict } from './verdict.ts';
@@ -23,6 +25,7 @@ export interface Decision extends Verdict {
   /** Against the cost now, or against on-demand when that is unknown. */
   savingUsd: number;
   rules: ChangeRules;
+  headroom: Headroom | undefined;
   /** Why the gate would not pass the change that was chosen. */
   refusal?: Refusal;
   /** The change that would be advised, were it not for an event. */
@@ -50,8 +53,29 @@ export const onDemandCostOf = (lines: readonly PricedLine[]): Cost => costOf(lin
 export const onDemandCapOf = ({ control, cap, limits }: PlannedLine): number | null =>
   control.kind === 'on-demand' ? control.max : cap && limits.max;
 
+/** The settings of each line. Null is on-demand. */
+export type Choice = (line: PlannedLine) => Costed | null;
+
+export const chargesOf = (lines: readonly PlannedLine[], choice: Choice): Charge[] =>
+  lines.flatMap((line) => lineCharges(line, choice(line)));
+
+export const forfeitOf = ({ lines, headroom }: Pick<Decision, 'lines' | 'headroom'>, choice: Choice): number =>
+  forfeitUsd(
+    chargesOf(lines, ({ current }) => current),
+    chargesOf(lines, choice),
+    headroom,
+  );
+
+/** What the owner would pay, which includes whatever is prepaid and would go unused. */
+export function costWith(table: Pick<Decision, 'lines' | 'headroom'>, choice: Choice): Cost {
+  const lostUsd = forfeitOf(table, choice);
+  const lost = { monthlyUsd: lostUsd, lastWeekUsd: lostUsd, latestUsd: lostUsd };
+  return costOf([...table.lines.map((line) => choice(line) ?? line.onDemand), lost]);
+}
+
 export function decide(input: AdviceInput, planned: PlannedLine[], rules: ChangeRules, margin: Margin): Decision {
-  const [current, onDemand] = [currentCostOf(planned), onDemandCostOf(planned)];
+  const { headroom } = input;
+  const [current, onDemand] = [currentCostOf(planned), costWith({ lines: planned, headroom }, () => null)];
   const holds = planned
     .map(({ hold }) => hold)
     .filter((hold) => blocksSwitch(hold, current ? 'on-demand' : 'provisioned'));
@@ -61,7 +85,7 @@ export function decide(input: AdviceInput, planned: PlannedLine[], rules: Change
     mode: modeOf(input, planned),
     current,
     onDemand,
-    plan: costOf(candidate.map(({ plan }) => plan)),
+    plan: costWith({ lines: candidate, headroom }, ({ plan }) => plan),
     isPlanFeasible: planned.every(({ isFeasible, lacksMargin }) => isFeasible && !lacksMargin),
     // On-demand has the same quota as provisioned capacity, and no burst credit above it.
     isOnDemandFeasible: planned.every(
@@ -80,7 +104,7 @@ export function decide(input: AdviceInput, planned: PlannedLine[], rules: Change
   const isStale = chosen.ground === 'fault' && to.monthlyUsd < from.monthlyUsd && !lasts(from, to);
   const nextUsd = isStale ? cents(from.monthlyUsd + to.latestUsd - from.latestUsd) : to.monthlyUsd;
   const lines = chosen.action === 'retune' ? candidate : planned;
-  return { ...chosen, costs, lines, nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd), rules };
+  return { ...chosen, costs, lines, nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd), rules, headroom };
 }
 
 /** The decision with its change taken out. */

@@ -15,8 +15,10 @@ import { type Setup, setupOf } from '../change/setup.ts';
 import type { Config } from '../config/schema.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
+import type { Recovery } from '../model/bill.ts';
 import type { DesignChange } from '../model/saving.ts';
 import { fixedCapacity } from '../model/scaling.ts';
+import type { Headroom } from './charges.ts';
 import { type Cost, type Costed, capacityUsd } from './costed.ts';
 
 /** A partition key's share of the writes of a table or GSI, from a recording or the stack's summaries. */
@@ -35,6 +37,9 @@ export interface AdviceInput extends TableHistory {
   keyShares?: readonly KeyShare[];
   /** From a recording, in the order in which their savings are counted. */
   designChanges?: readonly DesignChange[];
+  recovery?: Recovery;
+  /** Absent when the account's commitments were not read, in any of the table's Regions. */
+  headroom?: Headroom;
   /** The spikes in its cost that no saving may rest on. */
   runaways?: readonly Spike[];
 }

@@ -7,7 +7,7 @@ import { type Demand, shareAbove, simulate } from '../capacity/simulate.ts';
 import { stressed, survivedMultiple } from '../capacity/trials.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 import { type Costed, capacityUsd } from './costed.ts';
-import { costOf, type Decision, onDemandCapOf } from './decision.ts';
+import { costOf, costWith, type Decision, onDemandCapOf } from './decision.ts';
 import type { PlannedLine } from './plan.ts';
 
 export interface Option {
@@ -30,7 +30,7 @@ function refusedWhenSlow(line: PlannedLine, one: Costed, demand: Demand): number
   return Math.max(refusedShare, isToday ? one.refusedShare : 0);
 }
 
-export function optionsOf({ lines, costs }: Decision): Option[] {
+export function optionsOf({ lines, costs, headroom }: Decision): Option[] {
   const [history, stresses] = [lines.map(({ demand }) => demand), lines.map(({ demand }) => stressed(demand))];
   function provisioned(name: Option['name'], pick: 'current' | 'plan' | 'usual' | 'fixed'): Option | null {
     const picked = lines.map((line) => line[pick]);
@@ -39,7 +39,7 @@ export function optionsOf({ lines, costs }: Decision): Option[] {
       peakOf(lines.map((line, i) => refusedWhenSlow(line, picked[i], demands[i])));
     return {
       name,
-      monthlyUsd: costOf(picked).monthlyUsd,
+      monthlyUsd: costWith({ lines, headroom }, (line) => line[pick]).monthlyUsd,
       refusedShare: peakOf(picked.map((one) => one.refusedShare)),
       slowRefusedShare: worst(history),
       stressedRefusedShare: worst(stresses),

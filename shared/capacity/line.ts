@@ -4,6 +4,7 @@ import { meanOf, peakOf } from '../base/lists.ts';
 import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
 import type { Thresholds } from '../config/schema.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
+import type { EarlierUse, Recovery } from '../model/bill.ts';
 import { dataSpan, indexesIn, type TableMetrics } from '../model/metrics.ts';
 import type { Quotas } from '../model/quotas.ts';
 import type { LineKey, ScalingTarget } from '../model/scaling.ts';
@@ -23,6 +24,7 @@ export interface Replica {
   metrics: TableMetrics;
   scaling?: readonly ScalingTarget[] | null;
   quotas?: Quotas | null;
+  recovery?: Recovery;
 }
 
 export interface TableHistory {
@@ -37,6 +39,7 @@ export interface TableHistory {
   span: Span;
   /** Times that are not to count, such as a sale. Ordinary days stand in for them. */
   leftOut?: readonly Span[];
+  earlierUse?: readonly EarlierUse[];
 }
 
 /** Reads are set in each Region, and writes once for all, so only reads have a line for each replica. */

@@ -1,10 +1,11 @@
 // How a table and its scaling are named to the AWS CLI, and the commands that change no capacity and so need no gate.
 
+import { when } from '../base/lists.ts';
 import type { Operation } from '../formulas/units.ts';
 import { type Command, commandIn } from '../model/command.ts';
 import { OPERATION_WORD } from '../model/metrics.ts';
 import { type LineKey, scalingResourceId } from '../model/scaling.ts';
-import type { TableRef } from '../model/table.ts';
+import type { TableInfo, TableRef } from '../model/table.ts';
 export type TablePlace = Pick<TableRef, 'name' | 'region'>;
 
 export const dynamodb = (table: TablePlace, action: string[], ...options: string[]): Command =>
@@ -46,3 +47,18 @@ export const contributorInsightsCommand = (table: TablePlace, index: string | nu
 
 export const streamCommand = (table: TablePlace): Command =>
   dynamodb(table, ['update-table'], '--stream-specification', 'StreamEnabled=true,StreamViewType=NEW_AND_OLD_IMAGES');
+
+/** No bucket can have this name, so the commands do nothing until it is replaced. */
+const BUCKET = '<your-bucket>';
+
+/** An export needs point-in-time recovery, which is paid for. So the bucket is tried first, and must be the account's own. */
+export function exportCommands({ name, region, account, arn }: TableInfo, hasPitr: boolean): Command[] {
+  if (!arn || !account) return [];
+  const recovery = ['--point-in-time-recovery-specification', 'PointInTimeRecoveryEnabled=true'];
+  const target = ['--s3-bucket', BUCKET, '--s3-bucket-owner', account, '--s3-prefix', name];
+  return [
+    commandIn(region, 'aws', 's3api', 'head-bucket', '--bucket', BUCKET, '--expected-bucket-owner', account),
+    ...when(!hasPitr, dynamodb({ name, region }, ['update-continuous-backups'], ...recovery)),
+    commandIn(region, 'aws', 'dynamodb', 'export-table-to-point-in-time', '--table-arn', arn, ...target),
+  ];
+}

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { parseWith } from '../base/errors.ts';
+import { sum } from '../base/lists.ts';
 import { awsTimeMs } from '../base/time.ts';
 import type { TableClass } from '../formulas/prices.ts';
 import type { IndexSchema, KeySchema } from '../formulas/write-cost.ts';
@@ -22,6 +23,7 @@ const index = capacity.extend({
   IndexName: z.string(),
   KeySchema: keySchema,
   IndexSizeBytes: units,
+  ItemCount: units,
   IndexStatus: text,
   Backfilling: z.boolean().nullish(),
   Projection: z.object({
@@ -50,6 +52,7 @@ const description = capacity.extend({
   TableStatus: text,
   TableArn: text,
   TableSizeBytes: units,
+  ItemCount: units,
   CreationDateTime: z.unknown().optional(),
   // As in the input of `create-table`, which people keep beside their code.
   BillingMode: billingMode,
@@ -115,6 +118,14 @@ function capacityOf(
   };
 }
 
+type Sized = Pick<z.infer<typeof index>, 'IndexSizeBytes' | 'ItemCount'>;
+
+function storedOf(parts: Sized[]): Pick<Resource, 'stored'> {
+  const total = (field: keyof Sized): number => sum(parts.map((part) => part[field] ?? 0));
+  const isKnown = parts.every(({ IndexSizeBytes }) => typeof IndexSizeBytes === 'number');
+  return isKnown ? { stored: { bytes: total('IndexSizeBytes'), items: total('ItemCount') } } : {};
+}
+
 const replicaReadsOf = (replicas: z.infer<typeof replica>[], indexName: string | null): Resource['replicaReads'] =>
   Object.fromEntries(
     replicas.flatMap((one) => {
@@ -158,6 +169,7 @@ export function parseTableDescription(reply: unknown, source = 'DescribeTable'):
         index: null,
         state: 'active',
         sizeBytes: raw.TableSizeBytes ?? 0,
+        ...storedOf([{ ...raw, IndexSizeBytes: raw.TableSizeBytes }, ...(raw.LocalSecondaryIndexes ?? [])]),
         replicaReads: replicaReadsOf(replicas, null),
         ...capacityOf(raw, isOnDemand),
       },
@@ -165,6 +177,7 @@ export function parseTableDescription(reply: unknown, source = 'DescribeTable'):
         index: gsi.IndexName,
         state: indexStateOf(gsi),
         sizeBytes: gsi.IndexSizeBytes ?? 0,
+        ...storedOf([gsi]),
         replicaReads: replicaReadsOf(replicas, gsi.IndexName),
         ...capacityOf(gsi, isOnDemand),
       })),

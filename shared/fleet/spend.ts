@@ -3,7 +3,8 @@
 import { compareText, groupBy, sum, unique } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import type { Prices } from '../formulas/prices.ts';
-import { type Advice, isDoubted, type Working } from '../review/result.ts';
+import type { Advice, Working } from '../review/result.ts';
+import { throughputNowUsd } from '../review/whole-bill.ts';
 import { type FleetAdvice, regionsOf } from './member.ts';
 
 export type GroupBy = { by: 'account' | 'region' } | { by: 'tag'; tag: string };
@@ -31,11 +32,9 @@ export interface Group extends Spend {
   isUnknown: boolean;
 }
 
-/** A table of unknown mode is taken to be on-demand, which is what its saving is measured against. */
 export function costOf(advice: Advice): TableSpend | null {
-  const { mode, monthlyUsd, savingMonthlyUsd } = advice;
-  const nowUsd = monthlyUsd.current ?? (mode === null ? monthlyUsd.onDemand : null);
-  return nowUsd === null || isDoubted(advice) ? null : { nowUsd, afterUsd: cents(nowUsd - savingMonthlyUsd) };
+  const nowUsd = throughputNowUsd(advice);
+  return nowUsd === null ? null : { nowUsd, afterUsd: cents(nowUsd - advice.savingMonthlyUsd) };
 }
 
 function spendOf(costs: readonly (TableSpend | null)[]): Spend {

@@ -1,5 +1,7 @@
 // One way to pay less, in the form that every command lists and adds up.
 
+import { compareText, sum } from '../base/lists.ts';
+import { cents } from '../base/text.ts';
 import type { Command } from './command.ts';
 
 /** Changes to how a table is written, which only its stream can show. */
@@ -26,6 +28,8 @@ export interface Saving extends SavingWords {
   /** It is assumed where the month's traffic is not known, as when a recording stands for all of it. */
   basis: 'estimated' | 'assumed';
   needs: 'setting' | 'code' | 'deletion';
+  /** Reserved capacity or a Savings Plan could take it away, and the account's were not read. */
+  isUnchecked: boolean;
   /** None of them deletes anything. Those of `capacity` are the advice's own change. */
   commands: Command[];
 }
@@ -44,3 +48,9 @@ export interface DesignChange extends SavingWords {
   /** Once those before it in its list are made too. */
   keptTogether: KeptShare[];
 }
+
+export const largestFirst = (a: Saving, b: Saving): number =>
+  b.monthlyUsd - a.monthlyUsd || compareText(a.table, b.table);
+
+export const savedUsd = (savings: readonly Pick<Saving, 'monthlyUsd'>[]): number =>
+  cents(sum(savings.map(({ monthlyUsd }) => monthlyUsd)));

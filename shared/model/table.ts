@@ -16,6 +16,8 @@ export interface Resource {
   /** A GSI is building until its backfill ends. The table's own resource is always active: see `TableInfo.state`. */
   state: 'active' | 'building' | 'deleting';
   sizeBytes: number;
+  /** What storage is billed on. The table's includes its LSIs. Absent if the description gives no size. */
+  stored?: { bytes: number; items: number };
   /** Null in on-demand mode. */
   provisioned: PerOperation<number> | null;
   /** When its capacity last changed, if that was a decrease. */

@@ -3,11 +3,10 @@
 import { costOf, type Decision, withoutChange } from '../advice/decision.ts';
 import { advisedOf, freeTierUsd, isNewPlan } from '../advice/hazards.ts';
 import type { AdviceInput, Study } from '../advice/lines.ts';
-import { otherClass, reservation, scheduledMinimum } from '../advice/offers.ts';
+import { scheduledMinimum } from '../advice/offers.ts';
 import { marginsOf, optionsOf, survivesOf } from '../advice/options.ts';
 import { isChanged } from '../advice/plan.ts';
 import { advisedChange, type Proposals, proposalsFor } from '../advice/proposal.ts';
-import { floorsOf } from '../advice/reservation.ts';
 import { type Timing, timeSwitch } from '../advice/switch-timing.ts';
 import { knownSwitches } from '../advice/verdict.ts';
 import { peakOf } from '../base/lists.ts';
@@ -19,6 +18,7 @@ import type { Advice } from './result.ts';
 import { freeTierWarning, hazardWarnings, planNotes, proposalWarnings, timingWarnings } from './words/hazards.ts';
 import { alternativeOf, timetableWarnings } from './words/offers.ts';
 import { reasonText } from './words/reasons.ts';
+import { prepaidWarnings } from './words/savings.ts';
 
 /** A decision with what the gate made of it. */
 export interface GatedDecision {
@@ -68,7 +68,6 @@ export function decidedAdvice(base: Advice, study: Study, settled: GatedDecision
   const { input, config } = study;
   const { decision } = settled;
   const { verdict, action, lines, savingUsd } = decision;
-  const [prices] = base.prices;
   const options = optionsOf(decision);
   const margins = verdict === 'provisioned' ? marginsOf(lines, advisedOf(decision)) : null;
   const small = smallSaving(decision);
@@ -79,11 +78,6 @@ export function decidedAdvice(base: Advice, study: Study, settled: GatedDecision
   const working = lines.map((line) =>
     workingOf(line, lines, verdict === 'provisioned' ? advisedOf(decision)(line) : null),
   );
-  const offers = [
-    ...scheduledMinimum(decision, config.advice),
-    ...reservation(verdict === 'provisioned' && !isHeld ? floorsOf(working, base.prices) : []),
-    ...(input.info ? otherClass(decision, input.info, prices, config.prices) : []),
-  ];
   const advice: Advice = {
     ...base,
     verdict,
@@ -101,9 +95,10 @@ export function decidedAdvice(base: Advice, study: Study, settled: GatedDecision
     plan: planOf(lines),
     working,
     options,
-    alternatives: offers.map((offer) => alternativeOf(input, offer)),
+    alternatives: scheduledMinimum(decision, config.advice).map((offer) => alternativeOf(input, offer)),
     warnings: [
       ...(mayBeFreeTier && savingUsd > 0 ? [freeTierWarning(freeUsd, savingUsd)] : []),
+      ...prepaidWarnings(decision),
       ...base.warnings,
       ...timetableWarnings(input, isNewPlan(decision) ? lines.filter(isChanged) : []),
       ...hazardWarnings(input, decision, { options, margins }),

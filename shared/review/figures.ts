@@ -107,6 +107,8 @@ export function undecidedAdvice({ input, config, lines, prices }: Study, isPrice
     readyAt: null,
     wayBackAt: null,
     monthlyUsd: { current: mode === 'on-demand' ? onDemand : provisionedNow, onDemand, provisioned: null },
+    bill: [],
+    savings: [],
     savingMonthlyUsd: 0,
     smallSavingMonthlyUsd: 0,
     mayBeFreeTier: false,

@@ -14,7 +14,9 @@ import type { FollowUp } from '../follow-up/follow-up.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { CapacityMode, SwitchRule } from '../formulas/switch-rule.ts';
 import type { Operation, PerOperation } from '../formulas/units.ts';
+import type { BillLine } from '../model/bill.ts';
 import type { Finding, FindingJson } from '../model/finding.ts';
+import type { Saving } from '../model/saving.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
 
 export interface LineName {
@@ -69,6 +71,9 @@ export interface Advice {
   readyAt: string | null;
   wayBackAt: string | null;
   monthlyUsd: { current: number | null; onDemand: number | null; provisioned: number | null };
+  bill: BillLine[];
+  /** Largest first. That of the kind `capacity` is `savingMonthlyUsd`. */
+  savings: Saving[];
   /** Against the cost now, or against on-demand when that is unknown. Negative when the advice costs more. */
   savingMonthlyUsd: number;
   /** A saving that is under the margin, and so is not advised. */

@@ -20,6 +20,7 @@ import { changeRulesFor } from '../change/rules.ts';
 import { THINNEST_MARGIN } from '../config/advice.ts';
 import type { Config } from '../config/schema.ts';
 import { daysOf, eventsOf, settingsFor } from '../config/table-settings.ts';
+import type { Outlay } from '../costs/savings.ts';
 import { aheadOf } from '../events/ahead.ts';
 import type { Baseline } from '../follow-up/baseline.ts';
 import { baselineToFollow } from '../follow-up/follow-up.ts';
@@ -31,6 +32,7 @@ import { undecidedAdvice } from './figures.ts';
 import { findingsOf, reconciled, whileDoubted, withFindingsAround, withoutCommands } from './findings.ts';
 import type { Advice, UnwordedAdvice } from './result.ts';
 import { runawaysOf, spansOf, withoutRunaways } from './runaway.ts';
+import { withBill } from './whole-bill.ts';
 import { wordedAdvice } from './wording.ts';
 import { DOUBTED_REASON, doubtTexts, gapText, oneOffText, wrongRegionText } from './words/reasons.ts';
 
@@ -113,6 +115,7 @@ export interface Advised {
   charts: LineChart[];
   /** What a later run needs in order to follow a change up. Null when the table is not known well enough. */
   snapshot: Baseline | null;
+  outlay: Outlay;
 }
 
 export interface AdviceOptions {
@@ -170,7 +173,12 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
   );
   const planned = event ? withEvent(verdict, studied, event, verdict.change ? settled : null) : verdict;
   const baseline = !isUnderWay && baselineToFollow(baselines, lines);
-  const advice = baseline ? withFollowUp(planned, studied, baseline) : planned;
+  const { advice, outlay } = withBill(baseline ? withFollowUp(planned, studied, baseline) : planned, study, {
+    decision,
+    hasEventAhead: !!event,
+    isPartial: !!gap && ['unread', 'no-replica-metrics'].includes(gap.is),
+    isElsewhere: isElsewhere(input),
+  });
   const found = findingsOf(study);
   const own = doubts.length > 0 ? whileDoubted(input, found) : reconciled(study, found, judged, decision);
   const unworded = {
@@ -184,5 +192,6 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
     unworded,
     charts: charted.map(chartOf),
     snapshot: isUnderWay ? null : snapshotOf(advice, studied, decision),
+    outlay,
   };
 }

@@ -2,7 +2,7 @@
 
 import { meanOf, peakOf, sum, unique } from '../base/lists.ts';
 import { cents, count, duration, plural, usd } from '../base/text.ts';
-import { HOUR_MS, MINUTE_MS } from '../base/time.ts';
+import { DAY_MS, floorTo, HOUR_MS } from '../base/time.ts';
 import { floorOf } from '../capacity/control.ts';
 import type { Line } from '../capacity/line.ts';
 import { COMFORTABLE_UTILISATION, IDLE_MINUTES } from '../capacity/usage.ts';
@@ -10,12 +10,14 @@ import { onDemandMaximum } from '../change/checks/advice.ts';
 import { dutyOf, MIN_HISTORY_MS } from '../change/duty.ts';
 import { gate, isPassed } from '../change/gate.ts';
 import { onDemandSetup, sharing } from '../change/setup.ts';
-import { onDemandMonthlyUsd, type Prices, provisionedMonthlyUsd, storageMonthlyUsd } from '../formulas/prices.ts';
+import { storageUsd } from '../costs/storage.ts';
+import type { Unused } from '../costs/unused.ts';
+import { unusedParts } from '../costs/unused.ts';
+import { onDemandMonthlyUsd, type Prices, provisionedMonthlyUsd } from '../formulas/prices.ts';
 import { isSwitchAllowed } from '../formulas/switch-rule.ts';
 import { wholeUnits } from '../formulas/units.ts';
 import { inTurn } from '../model/command.ts';
 import { type Remedy, resourceName } from '../model/finding.ts';
-import { resourceOf } from '../model/table.ts';
 import { setupNow } from './remedies/raise.ts';
 import { priceText } from './remedies/raise-words.ts';
 import { type Evidence, type Judgement, type Rule, remediesOf } from './rule.ts';
@@ -37,6 +39,10 @@ const { words, now, later } = remediesOf({
     `Switch to on-demand, which stays ready for as much as is provisioned today. ${priceText(monthlyUsd, 'about ')}`,
   'archive-table':
     'If nothing needs it, export it to S3, let a lifecycle rule move that to Glacier, and delete the table.',
+  'keep-for-now': (doubt: NonNullable<Unused['doubt']>) =>
+    doubt === 'short'
+      ? 'Keep it for now. Only 30 days without use would show that no monthly job needs it.'
+      : 'Keep it unless you know what used it before. It has come back into use after a long pause.',
   'delete-index': 'If no monthly job or disaster plan needs it, delete it.',
 });
 
@@ -72,32 +78,28 @@ function loose(line: UsedLine, prices: Prices): Judgement<Waste>[] {
   return monthlyUsd < 1 ? [] : [{ severity: 'info', ...lineKeyOf(line), monthlyUsd, facts }];
 }
 
-/** The table, or the index of `line`. `lines` are those that would go with it. */
-function unused({ info, span }: Evidence, line: UsedLine, lines: UsedLine[], prices: Prices): Judgement<Waste> {
-  const sizeBytes = sum(
-    unique(lines.map(({ index }) => index)).map((index) => resourceOf(info, index)?.sizeBytes ?? 0),
-  );
+/** Its cost is that of the lines and the storage that would go with it. */
+function unusedFinding(evidence: Evidence, { index, silentMs, doubt }: Unused, prices: Prices): Judgement<Waste> {
+  const lines = usedLines(evidence).filter((line) => index === null || line.index === index);
+  const storage = unique(lines.map((line) => line.index)).map((one) => storageUsd(evidence.info, one, prices));
   const throughput = lines.map(({ operation, present, usage }) =>
     present
       ? provisionedMonthlyUsd(prices, operation, present.meanCapacity)
       : onDemandMonthlyUsd(prices, operation, meanOf(usage.rates.subarray(-IDLE_MINUTES))),
   );
-  const historyMs = Math.min(IDLE_MINUTES * MINUTE_MS, span.untilMs - (line.beganMs ?? span.fromMs));
+  const priced = !storage.includes(null) ? 'all' : evidence.info || lines[0].present ? 'throughput' : null;
   return {
-    kind: line.index === null ? 'idle-table' : 'unread-index',
+    kind: index === null ? 'idle-table' : 'unread-index',
     severity: 'info',
-    index: line.index,
-    monthlyUsd: cents(sum(throughput) + storageMonthlyUsd(prices, sizeBytes)),
-    facts: { is: 'unused', historyMs, priced: info ? 'all' : line.present ? 'throughput' : null },
-    steps: [later(line.index === null ? 'archive-table' : 'delete-index')],
+    index,
+    monthlyUsd: cents(sum(throughput) + sum(storage.map((one) => one ?? 0))),
+    facts: { is: 'unused', historyMs: floorTo(silentMs, DAY_MS), priced },
+    steps: [doubt ? later('keep-for-now', doubt) : later(index === null ? 'archive-table' : 'delete-index')],
   };
 }
 
-const isIdle = ({ usage }: UsedLine): boolean => peakOf(usage.rates.subarray(-IDLE_MINUTES)) === 0;
-
-/** An operation whose consumption is unknown keeps its table from being called idle. */
 function evaluate(evidence: Evidence): Judgement<Waste>[] {
-  const { prices, span, info, lines: all = [] } = evidence;
+  const { prices, span, info, metrics, scaling, earlierUse, lines: all = [] } = evidence;
   const [lines, historyMs] = [usedLines(evidence), span.untilMs - span.fromMs];
   if (!prices || lines.length === 0) return [];
   const free = lines.filter((line) => {
@@ -105,14 +107,12 @@ function evaluate(evidence: Evidence): Judgement<Waste>[] {
     return !hold && !floor;
   });
   if (historyMs < MIN_HISTORY_MS) return earlyWaste(evidence, free, historyMs, prices);
-  // A replica without traffic is a standby, and its index may be read in another Region.
+  // A rule sees one Region. A replica without traffic is a standby, and its index may be read in another.
   if (info?.replicaRegions.length) return [];
-  if (free.length === all.length && lines.every(isIdle)) return [unused(evidence, lines[0], lines, prices)];
-  const unread = free.filter((line) => line.index !== null && line.operation === 'read' && isIdle(line));
-  const ofIndex = (line: UsedLine): UsedLine[] => lines.filter(({ index }) => index === line.index);
+  const unused = unusedParts({ info, metrics, scaling, span, earlierUse }, all);
   return [
-    ...free.flatMap((line) => loose(line, prices)),
-    ...unread.map((line) => unused(evidence, line, ofIndex(line), prices)),
+    ...(unused.some(({ index }) => index === null) ? [] : free.flatMap((line) => loose(line, prices))),
+    ...unused.map((part) => unusedFinding(evidence, part, prices)),
   ];
 }
 

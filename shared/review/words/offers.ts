@@ -26,21 +26,6 @@ export const timetableWarnings = (table: { name: string }, lines: readonly Plann
 
 export function alternativeOf(table: { name: string }, offer: Offer): Alternative {
   const { kind, savingUsd: savingMonthlyUsd } = offer;
-  if (offer.kind === 'reserved-capacity') {
-    const what = offer.reserved
-      .map(({ operation, units, region }) => `${count(units)} ${operation} units in ${region}`)
-      .join(' and ');
-    const text = `Reserve ${what} for a year. The advised capacity never goes below them, but you pay for the whole year even if the table is deleted.`;
-    return { kind, savingMonthlyUsd, text };
-  }
-  if (offer.kind === 'table-class') {
-    const storage = `storage (${usd(offer.storageUsd)} a month, which the other figures leave out)`;
-    const move =
-      offer.to === 'standard'
-        ? `Move to the Standard table class: throughput outweighs ${storage}.`
-        : `Move to the Standard-IA table class: ${storage} outweighs throughput. Its capacity cannot be reserved.`;
-    return { kind, savingMonthlyUsd, text: `${move} The class can change twice in 30 days.` };
-  }
   const plan = offer.lines.flatMap((line) => (line.timetable ? [{ line, settings: line.timetable.settings }] : []));
   const parts = plan.map(({ line, settings }) => `for the ${lineName(table, line)}, ${timetableText(settings)}`);
   return {

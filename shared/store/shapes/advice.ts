@@ -23,6 +23,8 @@ const outline = z.looseObject({
   working: parts,
   options: parts,
   alternatives: parts,
+  bill: parts.default([]),
+  savings: parts.default([]),
   change: part.nullable(),
   meanwhile: part.nullable(),
   findings: z.array(finding),

@@ -33,6 +33,7 @@ const info = z.looseObject({
         index: text.nullable(),
         state: z.enum(['active', 'building', 'deleting']).default('active'),
         sizeBytes: amount,
+        stored: z.object({ bytes: amount, items: amount }).optional(),
         provisioned: perOperation(amount).nullable(),
         cutAtMs: time.optional(),
         replicaReads: z.record(text, amount),
