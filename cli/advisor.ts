@@ -1,5 +1,9 @@
 // What `advise` and `scan` share: their options, the advisor, and the report.
 
+import { deserialize, serialize } from 'node:v8';
+import { deflateSync, inflateSync } from 'node:zlib';
+import type { Headroom } from '../shared/advice/charges.ts';
+import { NOTHING_PREPAID } from '../shared/advice/charges.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
 import { InputError } from '../shared/base/errors.ts';
 import { parseMultiple, parseShare, parseTargetPercent } from '../shared/base/quantities.ts';
@@ -10,6 +14,8 @@ import { matchesAny } from '../shared/config/table-settings.ts';
 import { configFor } from '../shared/config/tagged.ts';
 import { doubtAbout, type FleetContext, fleetOf, memberOf, type ReportedMember } from '../shared/fleet/fleet.ts';
 import { type Origin, unreadNote } from '../shared/fleet/member.ts';
+import type { Prepayer } from '../shared/fleet/prepaid.ts';
+import { isPrepaid, withinPrepaid } from '../shared/fleet/prepaid.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
 import { adviceReport } from '../shared/report/fleet.ts';
 import { measuredThrottles } from '../shared/review/measured-throttles.ts';
@@ -49,7 +55,7 @@ export interface AdviceFlags extends CommonFlags, EventFlags, PayerFlags {
   working?: boolean;
 }
 
-export interface ConfiguredMember extends ReportedMember {
+export interface ConfiguredMember extends ReportedMember, Prepayer<ConfiguredMember> {
   /** The configuration under which it was advised. */
   config: Config;
 }
@@ -122,7 +128,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
     ];
   }
   function advised([input, effective, options]: AdviceTask, result: Advised, origin?: Origin): ConfiguredMember {
-    const { advice, charts } = result;
+    const { advice, charts, outlay } = result;
     const hasTagRules = config.overrides.some(({ tagged }) => tagged && matchesAny(tagged.tables, input.name));
     const warnings = sentences(
       flags.baseline !== undefined && !options?.baselines?.length && 'The baseline has no usable scan of this table.',
@@ -130,12 +136,21 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
       advice.warnings,
     );
     const throttles = measuredThrottles(advice, input.metrics, input.replicas);
-    return { ...memberOf({ ...advice, warnings }, input, origin), charts, throttles, config: effective };
+    return { ...memberOf({ ...advice, warnings }, input, origin), charts, throttles, outlay, config: effective };
   }
+  function adviseNow(input: AdviceInput, origin?: Origin): ConfiguredMember {
+    const task = taskOf(input, origin);
+    return advised(task, adviseOn(task), origin);
+  }
+  /** A whole fleet's metrics are too large to hold as they are. */
+  const adviseLater = (packed: Buffer, origin?: Origin) => (headroom: Headroom) =>
+    adviseNow({ ...deserialize(inflateSync(packed)), headroom }, origin);
   return {
     one(input, origin) {
-      const task = taskOf(input, origin);
-      return advised(task, adviseOn(task), origin);
+      if (!input.headroom || !isPrepaid(input.headroom)) return adviseNow(input, origin);
+      // How much of a commitment is spare is known only once every table has been advised.
+      const within = adviseLater(deflateSync(serialize(input), { level: 1 }), origin);
+      return { ...adviseNow({ ...input, headroom: NOTHING_PREPAID }, origin), within };
     },
     async all(inputs) {
       const tasks = inputs.map((input) => taskOf(input));
@@ -164,7 +179,7 @@ export function reportAdvice(
 ): void {
   const names = advised.map(({ advice }) => advice.name);
   const gaps = [...(around.gaps ?? []), ...unmatchedNames(flags, names, around)];
-  const fleet = fleetOf(advised, { ...around, gaps }, flags.groupBy);
+  const fleet = fleetOf(withinPrepaid(advised), { ...around, gaps, isPart: !!flags.only }, flags.groupBy);
   const { tables, shown, unmeasured, missing, sums } = fleet;
   const nowMs = Date.parse(tables[0].evidence.now);
   const notes = [...strayEventNotes(flags, advised[0].config, names, nowMs), ...given, ...fleet.notes];
@@ -175,7 +190,14 @@ export function reportAdvice(
         ? `--switched names ${stray.table}, which is not among the tables.`
         : 'With several tables, write --switched TABLE=TIME.',
     );
-  const view = { tables: shown, missing, groupBy: flags.groupBy, commitments: sums.commitments, notes };
+  const view = {
+    tables: shown,
+    missing,
+    groupBy: flags.groupBy,
+    commitments: sums.commitments,
+    check: sums.bill.check,
+    notes,
+  };
   if (flags.json) printJson({ tables, notes: [...sums.unread.map(unreadNote), ...gaps, ...notes], ...sums, ...extra });
   else printBlocks(adviceReport(view, flags));
   if (flags.html) writeReport(flags.html, { advice: view });

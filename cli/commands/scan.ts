@@ -2,16 +2,18 @@ import { mkdirSync } from 'node:fs';
 import pMap from 'p-map';
 import { InputError } from '../../shared/base/errors.ts';
 import { groupBy, sum, unique } from '../../shared/base/lists.ts';
-import { count } from '../../shared/base/text.ts';
+import { count, plural } from '../../shared/base/text.ts';
 import { DAY_MS } from '../../shared/base/time.ts';
 import { nothingRead, type Unread, unreadNote } from '../../shared/fleet/member.ts';
 import { scanInput, type TableScan } from '../../shared/fleet/saved-scan.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
+import { readEarlierUse } from '../../shared/jobs/earlier-use.ts';
 import { withHealth } from '../../shared/jobs/health.ts';
 import { readHistory } from '../../shared/jobs/history.ts';
 import { RUNNING_PRICES_USD } from '../../shared/monitor/running-cost.ts';
 import { type AdviceFlags, adviserFor, type ConfiguredMember, isWanted, reportAdvice } from '../advisor.ts';
 import { callerFinder } from '../fleet/callers.ts';
+import { COST_EXPLORER_PAGE_USD, costReader } from '../fleet/costs.ts';
 import { discoverFleet, type FoundTable, settingsIn } from '../fleet/discover.ts';
 import type { PlaceFlags } from '../fleet/options.ts';
 import { isFleet, openPlaces, type Place, unreadOf } from '../fleet/places.ts';
@@ -82,6 +84,7 @@ export async function run(flags: ScanFlags): Promise<void> {
     discovery.found.map((found) => unsaved(found, new InputError('The scan was stopped before it was saved.'))),
   );
   const finder = config.probeLogs.length > 0 ? callerFinder(config) : null;
+  const costs = costReader();
   let done = 0;
   const scanTable = async (found: FoundTable): Promise<Scanned> => {
     const { place, info, reply, tags } = found;
@@ -93,15 +96,20 @@ export async function run(flags: ScanFlags): Promise<void> {
         throw error;
       });
     if (history instanceof InputError) return { found, advised: null, failure: history, metricsRequested: 0 };
-    const [own, ...replicas] = history.regions;
-    const { scaling, quotas } = settingsIn(found, region);
+    const [own, ...replicas] = await pMap(history.regions, async (one) => ({
+      ...one,
+      ...settingsIn(found, one.region),
+      ...(await costs.read(found, one.region)),
+    }));
+    const earlier = await readEarlierUse(clients.cloudWatchIn(region), info, own.metrics, history.span);
     const scan: TableScan = {
       region,
       span: history.span,
-      regions: [{ ...own, quotas }, ...replicas.map((one) => ({ ...one, ...settingsIn(found, one.region) }))],
+      regions: [{ ...own, scaling: undefined }, ...replicas],
+      earlierUse: earlier.earlierUse,
       description: reply,
       consumers: info.consumers,
-      scaling,
+      scaling: own.scaling,
       origin: { accountName, profile, tags },
       unread: undiscovered,
     };
@@ -114,7 +122,7 @@ export async function run(flags: ScanFlags): Promise<void> {
       found,
       advised: advise.one(scanInput(scan), scan.origin),
       failure,
-      metricsRequested: history.metricsRequested,
+      metricsRequested: history.metricsRequested + earlier.metricsRequested,
     };
   };
   const outcomes = await pMap(discovery.found, scanTable, { concurrency: 4 });
@@ -137,18 +145,24 @@ export async function run(flags: ScanFlags): Promise<void> {
   const cost = {
     metricsRequested,
     ...(callers && { logBytes: callers.bytes }),
-    usd: metricsRequested * RUNNING_PRICES_USD.metricRequested + logsUsd,
+    usd: metricsRequested * RUNNING_PRICES_USD.metricRequested + logsUsd + costs.pages() * COST_EXPLORER_PAGE_USD,
   };
   const logsText = callers ? ` and ${count(Math.ceil(callers.bytes / 1000))} KB of logs` : '';
-  const costNote = `This scan asked CloudWatch for ${count(metricsRequested)} metrics${logsText}, which costs an estimated $${cost.usd.toFixed(4)}. Its other calls are free.`;
+  const pagesText = costs.pages() > 0 ? `, and Cost Explorer for ${plural(costs.pages(), 'page')}` : '';
+  const costNote = `This scan asked CloudWatch for ${count(metricsRequested)} metrics${logsText}${pagesText}, which costs an estimated $${cost.usd.toFixed(4)}. Its other calls are free.`;
   const scopeNotes =
     flags.organization && !flags.region
       ? [`Only ${regions.join(' and ')} was read. Give --region for each Region that you use.`]
       : [];
-  reportAdvice(advised, [...(callers?.notes ?? []), ...scopeNotes, ...discovery.notes, costNote], flags, {
-    extra: { scanCost: cost, ...(callers && { callers: callers.json }) },
-    gaps: discovery.problems,
-    unread,
-    places: isOfFleet ? places : [],
-  });
+  reportAdvice(
+    advised,
+    [...(callers?.notes ?? []), ...scopeNotes, ...discovery.notes, ...costs.notes(), costNote],
+    flags,
+    {
+      extra: { scanCost: cost, ...(callers && { callers: callers.json }) },
+      gaps: discovery.problems,
+      unread,
+      places: isOfFleet ? places : [],
+    },
+  );
 }

@@ -1,9 +1,13 @@
 // The fleet for a spreadsheet: a row for each table, and one for whatever could not be read.
+
 import Papa from 'papaparse';
 import { unique } from '../../shared/base/lists.ts';
-import { printable } from '../../shared/base/text.ts';
+import { printable, usd } from '../../shared/base/text.ts';
+import { knownUsd } from '../../shared/costs/bill.ts';
+import { tagNamesOf, tagOf } from '../../shared/fleet/groups.ts';
 import { type FleetAdvice, regionsOf, type Unread } from '../../shared/fleet/member.ts';
-import { costOf, tagNamesOf, tagOf } from '../../shared/fleet/spend.ts';
+import { costOf } from '../../shared/fleet/spend.ts';
+import { savedUsd } from '../../shared/model/saving.ts';
 import { actionText } from '../../shared/review/wording.ts';
 
 const COLUMNS = [
@@ -19,6 +23,12 @@ const COLUMNS = [
   'saving_monthly_usd',
   'findings',
   'reason',
+  'storage_monthly_usd',
+  'pitr_monthly_usd',
+  'backups_monthly_usd',
+  'known_bill_monthly_usd',
+  'all_savings_monthly_usd',
+  'all_savings',
 ] as const;
 
 type CsvRow = Partial<Record<(typeof COLUMNS)[number] | `tag:${string}`, string | number | null>>;
@@ -63,6 +73,12 @@ function tableRow(advice: FleetAdvice, tagNames: readonly string[], isMeasured: 
     reason: isMeasured
       ? advice.reason
       : `${advice.reason} Some throttle metrics are missing, so throttling could go unseen.`,
+    ...Object.fromEntries(advice.bill.map(({ item, monthlyUsd }) => [`${item}_monthly_usd`, monthlyUsd])),
+    known_bill_monthly_usd: knownUsd(advice.bill),
+    all_savings_monthly_usd: cost && savedUsd(advice.savings),
+    all_savings: advice.savings
+      .map((one) => `${one.title} (${usd(one.monthlyUsd)}${one.isUnchecked ? ', unchecked' : ''})`)
+      .join('; '),
     ...Object.fromEntries(tagNames.map((name) => [`tag:${name}`, tagOf(advice, name)])),
   };
 }

@@ -2,7 +2,7 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { InputError } from '../../shared/base/errors.ts';
-import type { GroupBy } from '../../shared/fleet/spend.ts';
+import type { GroupBy } from '../../shared/fleet/groups.ts';
 import { group, option } from '../command.ts';
 import { repeated } from '../options.ts';
 import { withFile } from '../read/files.ts';

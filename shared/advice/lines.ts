@@ -15,7 +15,7 @@ import { type Setup, setupOf } from '../change/setup.ts';
 import type { Config } from '../config/schema.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
-import type { Recovery } from '../model/bill.ts';
+import type { Recovery, Statement } from '../model/bill.ts';
 import type { DesignChange } from '../model/saving.ts';
 import { fixedCapacity } from '../model/scaling.ts';
 import type { Headroom } from './charges.ts';
@@ -38,6 +38,8 @@ export interface AdviceInput extends TableHistory {
   /** From a recording, in the order in which their savings are counted. */
   designChanges?: readonly DesignChange[];
   recovery?: Recovery;
+  /** Of those of its Regions for which Cost Explorer was read. */
+  statements?: readonly Statement[];
   /** Absent when the account's commitments were not read, in any of the table's Regions. */
   headroom?: Headroom;
   /** The spikes in its cost that no saving may rest on. */

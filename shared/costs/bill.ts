@@ -10,7 +10,7 @@ import type { MaybeCharge } from './storage.ts';
 export const isKnown = (charge: MaybeCharge): charge is Charge => charge.monthlyUsd !== null;
 
 /** Whole cents in proportion to `weights`, which add up to the amount exactly. */
-export function shareOut(amountUsd: number, weights: readonly number[]): number[] {
+export function centsAmong(amountUsd: number, weights: readonly number[]): number[] {
   const whole = sum(weights);
   const upTo = (end: number): number =>
     cents(whole > 0 ? (amountUsd * sum(weights.slice(0, end))) / whole : end > 0 ? amountUsd : 0);
@@ -20,7 +20,7 @@ export function shareOut(amountUsd: number, weights: readonly number[]): number[
 function lineOfItem(item: BillItem, charges: readonly Charge[], monthlyUsd: number | null): BillLine {
   if (monthlyUsd === null) return { item, monthlyUsd, regions: {} };
   const regional = [...groupBy(charges, ({ region }) => region)];
-  const shares = shareOut(
+  const shares = centsAmong(
     monthlyUsd,
     regional.map(([, own]) => totalUsd(own)),
   );

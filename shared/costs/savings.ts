@@ -16,11 +16,13 @@ import type { DesignChange, DesignKind, KeptShare, Saving } from '../model/savin
 import type { Unused } from './unused.ts';
 import { unusedParts } from './unused.ts';
 /** What the saving is, for its words. */
-export type SavingFacts =
-  | { kind: 'capacity' }
-  | ({ kind: 'idle-table' | 'unread-index' } & Unused)
-  | { kind: DesignKind; change: DesignChange }
-  | { kind: 'table-class'; to: TableClass; storageUsd: number; throughputUsd: number };
+export type SavingFacts = Pick<Saving, 'index'> &
+  (
+    | { kind: 'capacity' }
+    | ({ kind: 'idle-table' | 'unread-index' } & Unused)
+    | { kind: DesignKind; change: DesignChange }
+    | { kind: 'table-class'; to: TableClass; storageUsd: number; throughputUsd: number }
+  );
 
 export type PricedSaving = SavingFacts & Pick<Saving, 'monthlyUsd' | 'aloneMonthlyUsd' | 'isUnchecked'>;
 
@@ -75,7 +77,7 @@ function redesigns({ input }: Study, decision: Decision | null, today: Charge[],
     return 1 - cut * (1 - endedShare) * (isPerRequest ? 1 : followingShare(line, line && choice(line)));
   };
   return (input.designChanges ?? []).map((change, i, all) => ({
-    facts: { kind: change.kind, change },
+    facts: { kind: change.kind, index: change.index, change },
     next: (charges) =>
       charges.map((one) =>
         scaled(
@@ -107,7 +109,7 @@ function reclassing({ config, prices }: Study, to: TableClass, today: Charge[], 
     });
   const storageUsd = totalUsd(today.filter(({ item }) => item === 'storage'));
   return {
-    facts: { kind: 'table-class', to, storageUsd, throughputUsd: throughputUsd(today) },
+    facts: { kind: 'table-class', index: null, to, storageUsd, throughputUsd: throughputUsd(today) },
     next: (charges) => inClass(charges, modes[1]),
     alone: inClass(today, modes[0]),
   };
@@ -145,7 +147,13 @@ export function savingsOf(study: Study, context: SavingsContext): Outlay & { sav
     : today;
   if (decision && decision.savingUsd > 0) {
     const { savingUsd: monthlyUsd } = decision;
-    savings.push({ kind: 'capacity', monthlyUsd, aloneMonthlyUsd: monthlyUsd, isUnchecked: !input.headroom });
+    savings.push({
+      kind: 'capacity',
+      index: null,
+      monthlyUsd,
+      aloneMonthlyUsd: monthlyUsd,
+      isUnchecked: !input.headroom,
+    });
   }
   function make({ facts, next, alone = next(today) }: Move, leastUsd: number): void {
     const after = next(least);

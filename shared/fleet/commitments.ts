@@ -1,9 +1,11 @@
 // Reserved capacity and a Database Savings Plan for a whole fleet. The plan takes what the reservations leave.
 
+import type { Floor } from '../advice/reservation.ts';
 import { listUsd, type Reservation, reservationsFor } from '../advice/reservation.ts';
 import { sum } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import { HOURS_PER_MONTH } from '../formulas/prices.ts';
+import type { Statement } from '../model/bill.ts';
 import type { HourlySpend, SteadyUse } from './steady-use.ts';
 
 /** AWS gives these as "up to", for a one-year term. */
@@ -56,17 +58,38 @@ function savingsPlanFor(onDemandHourlyUsd: number, provisionedHourlyUsd: number)
   };
 }
 
-export function commitmentsFor(tables: readonly SteadyUse[]): Commitments {
-  const floors = tables.flatMap((table) => table.floors);
+/** The floors, less what reservations cover already. An organisation's accounts share those. */
+function unreserved(floors: readonly Floor[], statements: readonly Statement[]): Floor[] {
+  const left = new Map<string, number>();
+  return floors.map((floor) => {
+    if (!floor.isReservable) return floor;
+    const { prices, operation } = floor;
+    const own = statements.filter(({ region }) => region === prices.region).map((one) => one.reservable[operation]);
+    const key = `${prices.region} ${operation}`;
+    const held =
+      left.get(key) ?? Math.max(sum(own.map(({ bought }) => bought)), sum(own.map(({ covered }) => covered)));
+    left.set(key, Math.max(0, held - floor.units));
+    return { ...floor, units: Math.max(0, floor.units - held) };
+  });
+}
+
+export function commitmentsFor(tables: readonly SteadyUse[], statements: readonly Statement[] = []): Commitments {
+  const floors = unreserved(
+    tables.flatMap((table) => table.floors),
+    statements,
+  );
   const reserved = reservationsFor(floors);
   const unreservedUsd = sum(floors.map(listUsd)) - sum(reserved.map(({ coveredUsd }) => coveredUsd));
-  const leftOut = { noVerdict: 0, ownPrices: 0, awaitingEvent: 0, shortHistory: 0 };
+  const leftOut = { noVerdict: 0, ownPrices: 0, awaitingEvent: 0, shortHistory: 0, awaitingSaving: 0, unchecked: 0 };
   for (const table of tables) if (table.leftOut) leftOut[table.leftOut]++;
+  // A plan that is held already covers what has the larger discount first.
+  const coveredUsd = sum(statements.map(({ planned }) => planned.coveredHourlyUsd));
+  const onDemandUsd = quietestHourUsd(tables.flatMap(({ onDemand }) => onDemand ?? [])) - coveredUsd;
   return {
     reserved: reserved.map(({ reservation }) => reservation),
     savingsPlan: savingsPlanFor(
-      quietestHourUsd(tables.flatMap(({ onDemand }) => onDemand ?? [])),
-      Math.max(0, unreservedUsd) / HOURS_PER_MONTH,
+      Math.max(0, onDemandUsd),
+      Math.max(0, unreservedUsd / HOURS_PER_MONTH + Math.min(0, onDemandUsd)),
     ),
     leftOut,
   };

@@ -2,14 +2,22 @@
 
 import type { AdviceInput } from '../advice/lines.ts';
 import { sentences } from '../base/text.ts';
+import type { Statement } from '../model/bill.ts';
 import { withProfile } from '../model/command.ts';
 import { type Advice, isDoubted, largestSavingFirst } from '../review/result.ts';
+import type { BillCheck } from './bill-check.ts';
+import { billCheckOf } from './bill-check.ts';
+import type { FleetBill, FleetSaving } from './bills.ts';
+import { fleetBill, groupedBills } from './bills.ts';
 import { type Commitments, commitmentsFor } from './commitments.ts';
+import type { GroupBy, GroupKey } from './groups.ts';
+import { tagNamesOf, tagOf } from './groups.ts';
 import { type FleetAdvice, labeller, type Origin, spansAccounts, type Unread, unreadTexts } from './member.ts';
+import { statementsOf } from './prepaid.ts';
 import { profilesFor, STAND_IN_PROFILE_NOTE } from './profiles.ts';
 import { someTables } from './selection.ts';
 import { withSharedQuotas } from './shared-quotas.ts';
-import { type Group, type GroupBy, groupedSpend, type Spend, tagNamesOf, tagOf, totalSpend } from './spend.ts';
+import { type Group, groupedSpend, type Spend, totalSpend } from './spend.ts';
 import { type Ranked, type ReviewedTable, ranked } from './standing.ts';
 import { type SteadyUse, steadyUseOf } from './steady-use.ts';
 
@@ -17,6 +25,7 @@ export interface Member {
   advice: FleetAdvice;
   profile: string | null;
   steadyUse: SteadyUse;
+  statements: readonly Statement[];
 }
 
 /** It keeps what the report needs of the input, whose metrics are too large to hold for a whole fleet. */
@@ -24,7 +33,12 @@ export function memberOf(advice: Advice, input: AdviceInput, origin: Partial<Ori
   const { accountName = null, profile = null, tags = null } = origin;
   const account = input.info?.account ?? null;
   const { name, ...rest } = advice;
-  return { advice: { name, account, accountName, tags, ...rest }, profile, steadyUse: steadyUseOf(advice, input) };
+  return {
+    advice: { name, account, accountName, tags, ...rest },
+    profile,
+    steadyUse: steadyUseOf(advice, input),
+    statements: input.statements ?? [],
+  };
 }
 
 /** A member with what only the report shows of it. */
@@ -40,12 +54,19 @@ export interface Fleet {
   /** What could not be read. It leads the report. */
   missing: string[];
   notes: string[];
-  sums: { unread: readonly Unread[]; spend: { total: Spend; groups: Group[] | null }; commitments: Commitments };
+  sums: {
+    savings: FleetSaving[];
+    bill: Omit<FleetBill, 'savings'> & { groups: (FleetBill & GroupKey)[] | null; check: BillCheck | null };
+    spend: { total: Spend; groups: Group[] | null };
+    commitments: Commitments;
+    unread: readonly Unread[];
+  };
 }
 
 function labelled(advice: FleetAdvice, name: string): FleetAdvice {
   const findings = advice.findings.map((finding) => ({ ...finding, table: name }));
-  return name === advice.name ? advice : { ...advice, name, findings };
+  const savings = advice.savings.map((saving) => ({ ...saving, table: name }));
+  return name === advice.name ? advice : { ...advice, name, findings, savings };
 }
 
 function tagNotes(all: readonly FleetAdvice[], groupBy?: GroupBy): string[] {
@@ -61,6 +82,8 @@ export interface FleetContext {
   unread?: readonly Unread[];
   /** What else was not read, each as a sentence. */
   gaps?: readonly string[];
+  /** Only some tables were asked for, so their bill is not the account's. */
+  isPart?: boolean;
   /** Everywhere that was looked at, even if --only left nothing of it. */
   places?: readonly { account: string | null; region: string }[];
 }
@@ -84,7 +107,17 @@ export function fleetOf(given: readonly ReportedMember[], around: FleetContext, 
   const labelOf = labeller(places);
   const named = tables.map((table) => labelled(table, labelOf(table)));
   const spend = { total: totalSpend(tables), groups: groupBy ? groupedSpend(tables, groupBy) : null };
-  const commitments = commitmentsFor(members.map(({ steadyUse }) => steadyUse));
+  const statements = statementsOf(members);
+  const commitments = commitmentsFor(
+    members.map(({ steadyUse }) => steadyUse),
+    statements,
+  );
+  const { savings, ...total } = fleetBill(tables);
+  const bill = {
+    ...total,
+    groups: groupBy ? groupedBills(tables, groupBy) : null,
+    check: around.isPart ? null : billCheckOf(tables, statements),
+  };
   const hasStandIn = tables.some(({ account }, i) => account !== null && account === profiles[i]);
   return {
     tables,
@@ -99,7 +132,7 @@ export function fleetOf(given: readonly ReportedMember[], around: FleetContext, 
         tables.length > 1 &&
         `Throttle metrics are missing for ${someTables(unmeasured.map(({ name }) => name))}, so throttling there could go unseen.`,
     ),
-    sums: { unread, spend, commitments },
+    sums: { savings, bill, spend, commitments, unread },
   };
 }
 

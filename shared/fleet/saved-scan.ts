@@ -7,12 +7,15 @@ import { awsTimeMs, DAY_MS, isoTime, MINUTE_MS, type Span } from '../base/time.t
 import { consumersShape } from '../descriptions/consumers.ts';
 import { quotasShape } from '../descriptions/quotas.ts';
 import { parseScaling } from '../descriptions/scaling.ts';
+import { statementShape } from '../descriptions/statement.ts';
 import { parseTableDescription } from '../descriptions/table.ts';
+import type { EarlierUse, Recovery, Statement } from '../model/bill.ts';
 import { layerOf, pointsOf, type TableMetrics } from '../model/metrics.ts';
 import type { Quotas } from '../model/quotas.ts';
 import type { Consumer } from '../model/table.ts';
 import { withConsumers } from '../model/table.ts';
 import type { Origin, Unread } from './member.ts';
+import { headroomOf } from './prepaid.ts';
 
 const FORMAT = 'tablewise-scan';
 const VERSION = 1;
@@ -25,6 +28,8 @@ export interface ScannedRegion {
   /** A replica's own, as AWS's replies came. */
   scaling?: unknown;
   quotas?: Quotas | null;
+  recovery?: Recovery;
+  statement?: Statement | null;
 }
 
 export interface TableScan {
@@ -36,6 +41,7 @@ export interface TableScan {
   consumers?: Consumer[];
   /** The table's own Region first, then its replicas'. */
   regions: ScannedRegion[];
+  earlierUse?: EarlierUse[];
   /** Release 0.1.0 saved neither of these, and ignores them. */
   origin?: Origin;
   /** What the same scan could not read, so that a report from its files knows that it is incomplete. */
@@ -43,7 +49,7 @@ export interface TableScan {
 }
 
 export function scanInput(
-  { region, span, description, consumers, scaling, regions }: TableScan,
+  { region, span, description, consumers, scaling, regions, earlierUse }: TableScan,
   source = 'AWS',
 ): AdviceInput {
   const info = withConsumers(parseTableDescription(description, source), consumers);
@@ -52,7 +58,9 @@ export function scanInput(
     scaling: one.scaling ? parseScaling([{ source, reply: one.scaling }]) : null,
     quotas: one.quotas ?? null,
   }));
-  return { ...own, name: info.name, region, info, replicas, span, switches: [] };
+  const statements = regions.flatMap(({ statement }) => statement ?? []);
+  const headroom = statements.length > info.replicaRegions.length ? headroomOf(statements) : undefined;
+  return { ...own, name: info.name, region, info, replicas, span, switches: [], earlierUse, statements, headroom };
 }
 
 /** A point is its minute, counted from the layer's start, and its value. */
@@ -63,6 +71,7 @@ export const savedScan = ({
   consumers,
   scaling,
   regions,
+  earlierUse,
   origin,
   unread,
 }: TableScan): object => ({
@@ -76,6 +85,7 @@ export const savedScan = ({
   description,
   consumers,
   scaling,
+  earlierUse,
   regions: regions.map(({ metrics, ...settings }) => ({
     ...settings,
     metrics: metrics.map(({ layers, ...series }) => ({
@@ -143,6 +153,7 @@ const schema = z.object({
   description: z.unknown(),
   consumers: consumersShape.optional(),
   scaling: z.unknown(),
+  earlierUse: z.array(z.object({ index: label, fromMs: z.number(), usedAtMs: z.array(z.number()) })).optional(),
   regions: z
     .array(
       z.object({
@@ -150,6 +161,10 @@ const schema = z.object({
         metrics: z.array(series),
         scaling: z.unknown().optional(),
         quotas: quotasShape.nullish(),
+        recovery: z
+          .object({ hasPitr: z.boolean().nullable(), backupBytes: z.number().nonnegative().nullable() })
+          .optional(),
+        statement: statementShape.nullish(),
       }),
     )
     .min(1),

@@ -1,13 +1,13 @@
 // What a fleet's throughput costs now and once the advice is followed, in total and by group.
 
-import { compareText, groupBy, sum, unique } from '../base/lists.ts';
+import { sum } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import type { Prices } from '../formulas/prices.ts';
 import type { Advice, Working } from '../review/result.ts';
 import { throughputNowUsd } from '../review/whole-bill.ts';
-import { type FleetAdvice, regionsOf } from './member.ts';
-
-export type GroupBy = { by: 'account' | 'region' } | { by: 'tag'; tag: string };
+import type { GroupBy, GroupKey } from './groups.ts';
+import { groupsOf } from './groups.ts';
+import type { FleetAdvice } from './member.ts';
 
 export interface TableSpend {
   nowUsd: number;
@@ -25,12 +25,7 @@ export interface Spend {
   savingMonthlyUsd: number | null;
 }
 
-export interface Group extends Spend {
-  /** An account's number, a Region or a tag's value. Null is for the tables that have none. */
-  key: string | null;
-  /** Whether null stands for what was not read, and not for a tag that is absent. */
-  isUnknown: boolean;
-}
+export type Group = Spend & GroupKey;
 
 export function costOf(advice: Advice): TableSpend | null {
   const nowUsd = throughputNowUsd(advice);
@@ -65,37 +60,20 @@ function regionShare(advice: Advice, region: string, isOnDemand: boolean, usdOf:
 function costIn(advice: Advice, region: string): TableSpend | null {
   const cost = costOf(advice);
   if (!cost) return null;
-  const lineNowUsd = (line: Working): number => line.current?.monthlyUsd ?? line.onDemandUsd;
-  const nowShare = regionShare(advice, region, advice.mode !== 'provisioned', lineNowUsd);
+  const nowUsd = advice.bill.find(({ item }) => item === 'throughput')?.regions[region] ?? 0;
   const afterShare = advice.isPlanAdvised
     ? regionShare(advice, region, false, ({ plan }) => plan?.monthlyUsd ?? 0)
     : advice.verdict === 'on-demand'
       ? regionShare(advice, region, true, ({ onDemandUsd }) => onDemandUsd)
-      : nowShare;
-  return { nowUsd: cost.nowUsd * nowShare, afterUsd: cost.afterUsd * afterShare };
-}
-
-export const tagOf = ({ tags }: Pick<FleetAdvice, 'tags'>, name: string): string | null =>
-  tags && Object.hasOwn(tags, name) ? tags[name] : null;
-
-export const tagNamesOf = (all: readonly Pick<FleetAdvice, 'tags'>[]): string[] =>
-  unique(all.flatMap(({ tags }) => Object.keys(tags ?? {}))).sort(compareText);
-
-function partsOf(
-  advice: FleetAdvice,
-  grouping: GroupBy,
-): (Pick<Group, 'key' | 'isUnknown'> & { cost: TableSpend | null })[] {
-  if (grouping.by === 'tag')
-    return [{ key: tagOf(advice, grouping.tag), isUnknown: advice.tags === null, cost: costOf(advice) }];
-  if (grouping.by === 'account')
-    return [{ key: advice.account, isUnknown: advice.account === null, cost: costOf(advice) }];
-  return regionsOf(advice).map((region) => ({ key: region, isUnknown: false, cost: costIn(advice, region) }));
+      : nowUsd / (cost.nowUsd || 1);
+  return { nowUsd, afterUsd: cost.afterUsd * afterShare };
 }
 
 /** The dearest first. By Region, a global table is in each of its Regions, with what it costs there. */
-export function groupedSpend(all: readonly FleetAdvice[], grouping: GroupBy): Group[] {
-  const parts = all.flatMap((advice) => partsOf(advice, grouping));
-  return [...groupBy(parts, ({ key, isUnknown }) => JSON.stringify([key, isUnknown])).values()]
-    .map((same) => ({ key: same[0].key, isUnknown: same[0].isUnknown, ...spendOf(same.map(({ cost }) => cost)) }))
-    .sort((a, b) => (b.currentMonthlyUsd ?? -1) - (a.currentMonthlyUsd ?? -1) || compareText(a.key ?? '', b.key ?? ''));
-}
+export const groupedSpend = (all: readonly FleetAdvice[], grouping: GroupBy): Group[] =>
+  groupsOf(all, grouping)
+    .map(({ members, region, ...key }) => ({
+      ...key,
+      ...spendOf(members.map((advice) => (region ? costIn(advice, region) : costOf(advice)))),
+    }))
+    .sort((a, b) => (b.currentMonthlyUsd ?? -1) - (a.currentMonthlyUsd ?? -1));

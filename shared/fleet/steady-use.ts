@@ -21,7 +21,7 @@ export interface SteadyUse {
   floors: Floor[];
   onDemand: HourlySpend | null;
   /** Why nothing of this table is counted, if nothing is. */
-  leftOut: 'noVerdict' | 'ownPrices' | 'awaitingEvent' | 'shortHistory' | null;
+  leftOut: 'noVerdict' | 'ownPrices' | 'awaitingEvent' | 'shortHistory' | 'awaitingSaving' | 'unchecked' | null;
 }
 
 function hourlySpend(advice: Advice, input: AdviceInput): HourlySpend | null {
@@ -55,6 +55,10 @@ export function steadyUseOf(advice: Advice, input: AdviceInput): SteadyUse {
   if (advice.prices.some(({ overridden }) => overridden)) return { ...nothing, leftOut: 'ownPrices' };
   if (Date.parse(advice.evidence.now) - Date.parse(advice.evidence.from) < COMMITMENT_HISTORY_MS)
     return { ...nothing, leftOut: 'shortHistory' };
+  // Fewer writes, or the other class, would leave a commitment unused.
+  if (advice.savings.some(({ kind, needs }) => needs === 'code' || kind === 'table-class'))
+    return { ...nothing, leftOut: 'awaitingSaving' };
+  if (!input.headroom) return { ...nothing, leftOut: 'unchecked' };
   return advice.verdict === 'provisioned'
     ? { ...nothing, floors: floorsOf(advice.working, advice.prices) }
     : { ...nothing, onDemand: hourlySpend(advice, input) };

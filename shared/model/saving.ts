@@ -30,7 +30,7 @@ export interface Saving extends SavingWords {
   needs: 'setting' | 'code' | 'deletion';
   /** Reserved capacity or a Savings Plan could take it away, and the account's were not read. */
   isUnchecked: boolean;
-  /** None of them deletes anything. Those of `capacity` are the advice's own change. */
+  /** What comes before a deletion. None of them deletes anything, and a setting has its change in the advice. */
   commands: Command[];
 }
 

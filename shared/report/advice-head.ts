@@ -1,8 +1,9 @@
 // What heads the HTML report of `advise` and `scan`, and each table in it.
 
 import { when } from '../base/lists.ts';
-import { plural } from '../base/text.ts';
+import { moneyText, plural } from '../base/text.ts';
 import { cover, type Span } from '../base/time.ts';
+import { fleetBill } from '../fleet/bills.ts';
 import { accountLabel, regionsOf } from '../fleet/member.ts';
 import { isCritical, throttlesIn } from '../fleet/standing.ts';
 import { verdictText } from '../review/wording.ts';
@@ -41,8 +42,10 @@ export function tableHead(table: FleetTable): Content {
 /** The most pressing step for trouble, or else the change that saves most. */
 function firstChange(tables: readonly FleetTable[]): string | undefined {
   const step = firstStepOf(tables.flatMap(({ standing }) => standing.trouble));
-  const [changed] = tables.filter(({ advice }) => advice.change);
-  return step ?? (changed && `${verdictText(changed.advice, throttlesIn(changed) > 0)}.`);
+  const [repair] = tables.filter(({ advice }) => advice.change && advice.savingMonthlyUsd <= 0);
+  const [best] = fleetBill(tables.map(({ advice }) => advice)).savings;
+  if (step || repair) return step ?? `${verdictText(repair.advice, throttlesIn(repair) > 0)}.`;
+  return best && `${best.table}: ${best.title}. That ${moneyText(best.monthlyUsd)}. ${best.risk}`;
 }
 
 export function adviceHead({ asItStood, tables, missing }: AdviceView) {

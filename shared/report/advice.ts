@@ -10,7 +10,8 @@ import { followUpTexts } from '../follow-up/words.ts';
 import type { FindingJson, Severity } from '../model/finding.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
 import { verdictText } from '../review/wording.ts';
-import { foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
+import { findingsBesideSavings, foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
+import { tableBillSection } from './bill.ts';
 import type { Block, Content } from './blocks.ts';
 import { blocksOf, chart, labelled, list, notesSection, section, unfolded } from './blocks.ts';
 import { changeSections, workingHint } from './change.ts';
@@ -71,16 +72,21 @@ export function verdictSection(table: ReviewedTable): Block[] {
 }
 
 /** `hasRunbook` is false where a fleet's list has given the steps for its event already. */
-export function adviceBlocks(table: ReviewedTable, depth: Depth, { hasRunbook = true } = {}): Block[] {
+export function adviceBlocks(
+  table: ReviewedTable,
+  depth: Depth,
+  { hasRunbook = true, beforeNotes = null as Content } = {},
+): Block[] {
   const { advice, charts = [] } = table;
   const { name, followUp, notes } = advice;
-  const findings = withoutEventFinding(depth === 'all' ? advice.findings : foldedFindings(advice.findings));
+  const own = findingsBesideSavings(advice);
+  const findings = withoutEventFinding(depth === 'all' ? own : foldedFindings(own));
   const ofSeverity = (severity: Severity): FindingJson[] =>
     findings.filter((finding) => finding.severity === severity).sort(mostPressingFirst);
   const [critical, warnings, remarks] = [ofSeverity('critical'), ofSeverity('warning'), ofSeverity('info')];
   const sections = (some: FindingJson[]): Content => some.map((finding) => findingSection(finding));
   const planned = worstEventFirst([advice]);
-  const isBrief = depth === 'brief';
+  const [isBrief, isIdle] = [depth === 'brief', advice.findings.some(({ kind }) => kind === 'idle-table')];
   const blocks = blocksOf(
     // Nothing else can be believed while the numbers are in doubt.
     isDoubted(advice) && verdictSection(table),
@@ -92,17 +98,19 @@ export function adviceBlocks(table: ReviewedTable, depth: Depth, { hasRunbook = 
     changeSections(advice),
     section(
       'Cost against risk',
-      // Someone whose table is in trouble needs its one change, not a comparison.
-      !(isBrief && critical.length > 0) && optionBlocks(table),
+      // Someone whose table is in trouble needs its one change, not a comparison. An idle one has nothing to compare.
+      !(isBrief && (critical.length > 0 || isIdle)) && optionBlocks(table),
       list(furtherSavingTexts(advice)),
       !isBrief && !isDoubted(advice) && charts.map((one) => chart(demandChart(table, one))),
     ),
+    tableBillSection(advice),
     isBrief
       ? section(
           'Worth a look',
           list(remarks.map(({ title, evidence, redesign }) => [`${title}.`, ...evidence, ...redesign].join(' '))),
         )
       : [sections(remarks), workingSection(advice)],
+    beforeNotes,
     notesSection([...notes, ...when(isBrief, workingHint(advice))]),
   );
   return depth === 'all' ? unfolded(blocks) : blocks;

@@ -1,23 +1,28 @@
 // The report of `advise` and `scan`, for one table or a fleet.
 
 import { when } from '../base/lists.ts';
+import { plural } from '../base/text.ts';
 import { byEvent, type PlannedTable } from '../fleet/agenda.ts';
+import type { BillCheck } from '../fleet/bill-check.ts';
+import { fleetBill } from '../fleet/bills.ts';
 import type { Commitments } from '../fleet/commitments.ts';
 import type { Fleet } from '../fleet/fleet.ts';
+import type { GroupBy } from '../fleet/groups.ts';
 import { type FleetAdvice, spansAccounts } from '../fleet/member.ts';
-import { costOf, type GroupBy } from '../fleet/spend.ts';
 import { isCritical, isJudged, type Ranked, worstEventFirst } from '../fleet/standing.ts';
 import { followUpHeadline, followUpTexts } from '../follow-up/words.ts';
-import { type Advice, isDoubted, largestSavingFirst } from '../review/result.ts';
-import { verdictText } from '../review/wording.ts';
+import { type Advice, isDoubted } from '../review/result.ts';
 import { adviceBlocks, type Depth } from './advice.ts';
-import { problemsOf } from './attention.ts';
+import { adviceHeadline, problemsOf } from './attention.ts';
+import { billedText, billText, checkSection } from './bill.ts';
 import { type Block, blocksOf, type Content, extra, list, notesSection, paragraph, section } from './blocks.ts';
 import { tableLink } from './columns.ts';
 import { eventSection, runbookSection } from './event.ts';
 import { seenText } from './finding.ts';
+import { bestSavingsSection, furtherSavingsSection, groundsSection } from './fleet-savings.ts';
+import { headlineBlock } from './page.ts';
 import { fleetHeadline, rankingGrid, rankingKey } from './ranking.ts';
-import { commitmentSection, spendSection } from './spend.ts';
+import { commitmentSection, spendBlocks } from './spend.ts';
 export type FleetTable = Fleet['shown'][number];
 
 /** All that the report is composed from. It is plain JSON, so that the browser can compose it for a part of the fleet. */
@@ -28,14 +33,16 @@ export interface AdviceView {
   /** What could not be read. */
   missing: string[];
   groupBy?: GroupBy;
-  /** They are sized for the whole fleet, so a part of it has none. */
+  /** These two are of the whole fleet, so a part of it has neither. */
   commitments?: Commitments;
+  check?: BillCheck | null;
   notes: string[];
 }
 
 /** A few tables are shown in full. */
 const DETAILED_TABLES = 3;
-const LARGEST_SAVINGS = 3;
+/** With more tables in trouble than this, the rest follow the savings, so that the first screen has room for both. */
+const LEADING_TROUBLES = 5;
 
 const adviceOf = (tables: readonly FleetTable[]): FleetAdvice[] => tables.map(({ advice }) => advice);
 
@@ -56,8 +63,6 @@ function troubleLines(table: Ranked): Content {
   );
 }
 
-const savingLine = (advice: Advice): Block => ({ kind: 'paragraph', ...tableLink(advice.name, verdictText(advice)) });
-
 function followUpSection(all: readonly Advice[]): Content {
   const stories = all.map(
     ({ name, followUp }) =>
@@ -69,29 +74,43 @@ function followUpSection(all: readonly Advice[]): Content {
 }
 
 /** What comes before the ranking. Only what is critical now comes before an event. */
-export function fleetSummary(tables: readonly FleetTable[], showsCommands: boolean): Block[] {
+export function fleetSummary(view: AdviceView, { showsTables = false, showsAll = true } = {}): Block[] {
+  const { tables, groupBy, check } = view;
   const all = adviceOf(tables);
-  const savers = all.filter((one) => one.savingMonthlyUsd > 0 && costOf(one)).sort(largestSavingFirst);
+  const troubled = tables
+    .filter((table) => problemsOf(table).length > 0)
+    .sort((a, b) => Number(isCritical(b)) - Number(isCritical(a)));
+  const later = troubled.slice(troubled.length > LEADING_TROUBLES ? LEADING_TROUBLES - 1 : LEADING_TROUBLES);
+  const leading = troubled.filter((table) => !later.includes(table));
   return blocksOf(
-    section('', tables.filter(isCritical).map(troubleLines)),
-    eventsOf(tables).map((planned) => eventSection(planned, runbookSection(planned, !showsCommands))),
-    section('', tables.filter((table) => !isCritical(table)).map(troubleLines)),
-    followUpSection(all),
+    section('', leading.filter(isCritical).map(troubleLines)),
+    eventsOf(tables).map((planned) => eventSection(planned, runbookSection(planned, !showsTables))),
     section(
-      { title: fleetHeadline(all), tone: 'heading' },
+      '',
+      leading.filter((table) => !isCritical(table)).map(troubleLines),
+      later.length > 0 && paragraph(`…and ${plural(later.length, 'more table')} in trouble, listed below.`, 'warning'),
+    ),
+    followUpSection(all),
+    section('', [billText(fleetBill(all)), ...(check ? [billedText(check)] : [])].join(' ')),
+    bestSavingsSection(all),
+    section('Also in trouble', later.map(troubleLines)),
+    !showsTables && groundsSection(all),
+    furtherSavingsSection(all, groupBy, showsAll),
+    section(
+      { title: `Capacity of ${fleetHeadline(all)}`, tone: 'heading' },
       list(all.filter(isDoubted).map(({ name, doubts }) => `${name}: ${doubts[0]}`)),
-      extra(list(savers.slice(0, LARGEST_SAVINGS).map(savingLine))),
+      spendBlocks(all, view.missing.length === 0),
     ),
   );
 }
 
 /** What follows the ranking. */
-export function fleetSums({ tables, missing, groupBy, commitments }: AdviceView): Content {
+export function fleetSums({ tables, commitments, check }: AdviceView): Content {
   const all = adviceOf(tables);
   const undecided = all.filter((one) => !isJudged(one) && !isDoubted(one));
   return [
     all.length > 1 && section('Undecided', list(undecided.map(({ name, reason }) => `${name}: ${reason}`))),
-    spendSection(all, groupBy, missing.length === 0),
+    check && checkSection(check),
     commitments && commitmentSection(commitments, spansAccounts(all)),
   ];
 }
@@ -100,7 +119,8 @@ export function fleetSums({ tables, missing, groupBy, commitments }: AdviceView)
 export const onlyTable = (view: AdviceView, depth: Depth): Content => {
   const [table] = view.tables;
   const advice = { ...table.advice, notes: [...view.notes, ...table.advice.notes] };
-  return [adviceBlocks({ ...table, advice }, depth), view.groupBy && fleetSums(view)];
+  const sums = [view.groupBy && furtherSavingsSection([advice], view.groupBy, true), fleetSums(view)];
+  return adviceBlocks({ ...table, advice }, depth, { beforeNotes: sums });
 };
 
 /** The report as text, where nothing can be clicked. `all` is every table in full, however many there are. */
@@ -117,7 +137,8 @@ export function adviceReport(view: AdviceView, detail: { all?: boolean; working?
   ];
   return [
     missingSection(missing),
-    fleetSummary(tables, isDetailed),
+    headlineBlock(adviceHeadline(tables, missing)),
+    fleetSummary(view, { showsTables: isDetailed, showsAll: !!detail.all }),
     section('', rankingGrid(tables)),
     rankingKey(tables),
     fleetSums(view),

@@ -1,12 +1,14 @@
 // What the tables cost and what could be saved. Neither figure counts a table whose numbers are in doubt.
 
 import { sum, when } from '../base/lists.ts';
-import { sentences, usd } from '../base/text.ts';
-import { costOf, totalSpend } from '../fleet/spend.ts';
+import { count, sentences, usd } from '../base/text.ts';
+import { fleetBill } from '../fleet/bills.ts';
+import { costOf } from '../fleet/spend.ts';
 import { isJudged } from '../fleet/standing.ts';
 import type { Advice } from '../review/result.ts';
 import { actionText } from '../review/wording.ts';
 import { tablesText } from './attention.ts';
+import { billLinesText } from './bill.ts';
 import type { Basis, Tile } from './page.ts';
 
 /** A table of unknown mode is taken to be on-demand today. */
@@ -14,14 +16,21 @@ const isAssumed = ({ mode }: Advice): boolean => mode === null;
 
 const basisOf = (all: readonly Advice[]): Basis => (all.some(isAssumed) ? 'assumed' : 'estimated');
 
-/** What a sum over the tables leaves out or assumes. */
-export function costCaveats(all: readonly Advice[], isComplete: boolean): string[] {
-  const priced = all.filter(costOf);
-  const [unpriced, assumed] = [all.filter((one) => !costOf(one)), priced.filter(isAssumed)];
+function assumptionTexts(all: readonly Advice[], isComplete: boolean): string[] {
+  const assumed = all.filter((one) => costOf(one) && isAssumed(one));
   return sentences(
     !isComplete && 'What could not be read is not in these figures.',
-    unpriced.length > 0 && priced.length > 0 && `These figures leave out ${tablesText(unpriced)} of unknown cost.`,
     assumed.length > 0 && `These figures assume on-demand today for ${tablesText(assumed)} without a description.`,
+  );
+}
+
+/** What a sum over the tables' throughput leaves out or assumes. */
+export function costCaveats(all: readonly Advice[], isComplete: boolean): string[] {
+  const unpriced = all.filter((one) => !costOf(one));
+  const isPart = unpriced.length > 0 && unpriced.length < all.length;
+  return sentences(
+    isPart && `These figures leave out ${tablesText(unpriced)} of unknown cost.`,
+    assumptionTexts(all, isComplete),
   );
 }
 
@@ -36,36 +45,54 @@ export function dearerTexts(all: readonly Advice[]): string[] {
 }
 
 export function costTile(all: readonly Advice[], isComplete: boolean): Tile {
-  const [title, { currentMonthlyUsd }] = ['Cost', totalSpend(all)];
-  if (currentMonthlyUsd === null) return { title, figure: 'Not known', remarks: ['The data is missing or in doubt.'] };
-  const remarks = ['For reads and writes, without storage or backups.', ...costCaveats(all, isComplete)];
-  return { title, figure: `${usd(currentMonthlyUsd)} a month`, basis: basisOf(all.filter(costOf)), remarks };
+  const [title, bill] = ['Cost', fleetBill(all)];
+  if (bill.monthlyUsd === null) return { title, figure: 'Not known', remarks: ['The data is missing or in doubt.'] };
+  const remarks = [`Of that: ${billLinesText(bill)}`, ...assumptionTexts(all, isComplete)];
+  return { title, figure: `${usd(bill.monthlyUsd)} a month`, basis: basisOf(all.filter(costOf)), remarks };
 }
 
-const changesTexts = (changed: readonly Advice[]): string[] =>
-  changed.length === 1
-    ? [`The advice for ${changed[0].name}: ${actionText(changed[0])}.`]
-    : [`By changing the capacity settings of ${tablesText(changed)}.`, ...dearerTexts(changed)];
-
 export function savingTile(all: readonly Advice[]): Tile {
-  const judged = all.filter((advice) => isJudged(advice) && costOf(advice));
+  const [judged, { savings, savingMonthlyUsd }] = [all.filter((one) => isJudged(one) && costOf(one)), fleetBill(all)];
   const title = 'Could be saved';
-  if (judged.length === 0) return { title, figure: 'Not known', remarks: ['No saving is claimed without sound data.'] };
-  const changed = judged.filter(({ savingMonthlyUsd }) => savingMonthlyUsd !== 0);
+  if (judged.length + savings.length === 0)
+    return { title, figure: 'Not known', remarks: ['No saving is claimed without sound data.'] };
+  const dearer = judged.filter((one) => one.savingMonthlyUsd < 0);
+  const addedUsd = -sum(dearer.map((one) => one.savingMonthlyUsd));
   const smallUsd = sum(judged.map((one) => one.smallSavingMonthlyUsd));
   const isHeld = judged.some((one) => one.isHeld);
-  const mayBeFree = changed.some((one) => one.mayBeFreeTier);
   const caveats = sentences(
-    mayBeFree && 'The free tier may already cover some of the saving.',
+    judged.some((one) => one.mayBeFreeTier && one.savingMonthlyUsd > 0) &&
+      'The free tier may already cover some of the saving.',
+    savings.some(({ isUnchecked }) => isUnchecked) && 'It is unchecked against reserved capacity and Savings Plans.',
     smallUsd > 0 && `Changes too small to advise would save an estimated ${usd(smallUsd)} a month.`,
     isHeld && 'A change that waits for an event to pass is not counted.',
   );
-  if (changed.length === 0) return { title, figure: isHeld ? 'Nothing yet' : 'Nothing advised', remarks: caveats };
-  const netUsd = totalSpend(changed).savingMonthlyUsd ?? 0;
+  const repairs =
+    dearer.length === 1
+      ? `The advice for ${dearer[0].name}: ${actionText(dearer[0])}.`
+      : `By raising the capacity of ${tablesText(dearer)}.`;
+  if (savings.length === 0)
+    return dearer.length > 0
+      ? {
+          title: 'The advice adds',
+          figure: `${usd(addedUsd)} a month`,
+          basis: basisOf(dearer),
+          remarks: [repairs, ...caveats],
+        }
+      : { title, figure: isHeld ? 'Nothing yet' : 'Nothing advised', remarks: caveats };
+  const [best] = savings;
+  const remarks = sentences(
+    savings.length > 1
+      ? `By ${count(savings.length)} changes. The largest is to ${best.table}: ${best.title}.`
+      : `${best.table}: ${best.title}.`,
+    dearer.length > 0 &&
+      `Against that, ${usd(addedUsd)} a month more is advised for ${tablesText(dearer)} that lack${dearer.length > 1 ? '' : 's'} capacity.`,
+    caveats,
+  );
   return {
-    title: netUsd < 0 ? 'The advice adds' : title,
-    figure: `${usd(Math.abs(netUsd))} a month`,
-    basis: basisOf(changed),
-    remarks: [...changesTexts(changed), ...caveats],
+    title,
+    figure: `${usd(savingMonthlyUsd)} a month`,
+    basis: basisOf(all.filter((one) => one.savings.length > 0)),
+    remarks,
   };
 }

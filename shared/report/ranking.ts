@@ -2,6 +2,7 @@
 
 import { sum, unique } from '../base/lists.ts';
 import { count, orUnknown, percent, plural, sentences, usd } from '../base/text.ts';
+import { knownUsd } from '../costs/bill.ts';
 import { costOf } from '../fleet/spend.ts';
 import { isJudged, type Ranked, type Standing, throttlesIn } from '../fleet/standing.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
@@ -49,6 +50,7 @@ export const standingPhrase = ({ level, severity }: Standing): Phrase => ({
 export const RANKING: RankingColumn[] = [
   { ...said('table', 'Table', ({ name }) => name), cell: ({ advice }) => tableLink(advice.name) },
   said('advice', 'Advice', actionText),
+  dollars('bill', 'Known bill', ({ bill }) => knownUsd(bill)),
   dollars('now', 'Now', (one) => (isDoubted(one) ? null : one.monthlyUsd.current)),
   dollars('after', 'After', (one) => (isJudged(one) ? (costOf(one)?.afterUsd ?? null) : null)),
   dollars('saving', 'Saving', (one) => (isJudged(one) ? one.savingMonthlyUsd : null)),
@@ -80,7 +82,7 @@ export const SORTABLE_RANKING: RankingColumn[] = [
 export const rankingGrid = (tables: readonly Ranked[], columns = RANKING): Block[] => gridOf('Tables', tables, columns);
 
 const KEY: Record<string, string> = {
-  now: 'Dollars are monthly, for throughput only.',
+  now: 'Dollars are monthly. "Now", "After" and "Saving" are for throughput only.',
   refused: '"Refused" is the share of requests that the advised settings throttle in simulation.',
   survives: '"Survives" is the largest sudden surge that is served for an hour, even if AWS is slow to scale.',
   'can-fall': '"Can fall" is how far the traffic can fall before on-demand costs less.',

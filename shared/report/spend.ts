@@ -3,57 +3,30 @@
 import { sum, when } from '../base/lists.ts';
 import { count, orUnknown, percent, plural, usd } from '../base/text.ts';
 import { type Commitments, SAVINGS_PLAN_DISCOUNT, type SavingsPlan } from '../fleet/commitments.ts';
-import { accountLabel, type FleetAdvice, regionsOf } from '../fleet/member.ts';
-import { costOf, type Group, type GroupBy, groupedSpend, type Spend, totalSpend } from '../fleet/spend.ts';
+import type { FleetAdvice } from '../fleet/member.ts';
+import { costOf, type Spend, totalSpend } from '../fleet/spend.ts';
+import type { Content } from './blocks.ts';
 import { type Block, grid, list, section } from './blocks.ts';
-import { figures, gridOf, words } from './columns.ts';
 import { costCaveats, dearerTexts } from './money.ts';
-
-function groupLabel({ key, isUnknown }: Group, grouping: GroupBy, all: readonly FleetAdvice[]): string {
-  if (key === null) return isUnknown ? '(unknown)' : '(no such tag)';
-  if (grouping.by !== 'account') return key || '(empty)';
-  const accountName = all.find((one) => one.account === key && one.accountName)?.accountName ?? null;
-  return accountLabel({ account: key, accountName });
-}
-
-function groupGrid(all: readonly FleetAdvice[], grouping: GroupBy): Block[] {
-  const groups = groupedSpend(all, grouping).map((group) => ({ ...group, label: groupLabel(group, grouping, all) }));
-  const title = grouping.by === 'tag' ? `Tag ${grouping.tag}` : grouping.by === 'region' ? 'Region' : 'Account';
-  const unpriced = ({ unpricedTables }: Spend): string =>
-    unpricedTables > 0 ? ` (${count(unpricedTables)} unknown)` : '';
-  const rows = [...groups, { ...totalSpend(all), label: 'Total' }];
-  return gridOf('Spend', rows, [
-    words(title, ({ label }) => label),
-    figures('Tables', (one) => count(one.tables) + unpriced(one)),
-    figures('Now', (one) => orUnknown(one.currentMonthlyUsd, usd)),
-    figures('After', (one) => orUnknown(one.advisedMonthlyUsd, usd)),
-    figures('Saving', (one) => orUnknown(one.savingMonthlyUsd, usd)),
-  ]);
-}
 
 function spendLead({ currentMonthlyUsd, advisedMonthlyUsd, savingMonthlyUsd }: Spend): string {
   if (currentMonthlyUsd === null) return "No table's cost is known.";
   const now = `Throughput costs an estimated ${usd(currentMonthlyUsd)} a month`;
   if (!savingMonthlyUsd) return `${now}.`;
   const difference = `${usd(Math.abs(savingMonthlyUsd))} ${savingMonthlyUsd > 0 ? 'less' : 'more'}`;
-  return `${now}. With the advice it would cost ${orUnknown(advisedMonthlyUsd, usd)}, which is ${difference}.`;
+  return `${now}. With the capacity advice it would cost ${orUnknown(advisedMonthlyUsd, usd)}, which is ${difference}.`;
 }
 
-export function spendSection(all: readonly FleetAdvice[], grouping: GroupBy | undefined, isComplete: boolean): Block[] {
+export function spendBlocks(all: readonly FleetAdvice[], isComplete: boolean): Content {
   const undecided = all.filter((one) => costOf(one) && one.verdict === 'undecided').length;
-  return section(
-    'Spend',
+  return [
     spendLead(totalSpend(all)),
-    grouping && section('', groupGrid(all, grouping)),
     list([
       ...costCaveats(all, isComplete),
       undecided > 0 && `These figures count ${plural(undecided, 'undecided table')} at today's cost.`,
       ...dearerTexts(all),
-      grouping?.by === 'region' &&
-        all.some((one) => regionsOf(one).length > 1) &&
-        'A global table is counted in each of its Regions with what it costs there, but only once in the total.',
     ]),
-  );
+  ];
 }
 
 const hourly = (amountUsd: number): string => `$${amountUsd.toFixed(3)}`;
@@ -72,6 +45,8 @@ const LEFT_OUT = [
   ['noVerdict', 'without a verdict'],
   ['awaitingEvent', 'whose change waits for an event, a scheduled action, an index or a jump in cost'],
   ['shortHistory', 'with under four weeks of history'],
+  ['awaitingSaving', 'whose other savings come first'],
+  ['unchecked', 'whose account and Region could not be read in Cost Explorer'],
   ['ownPrices', 'on your own prices, which may be discounted already'],
 ] as const;
 
@@ -84,16 +59,19 @@ export function commitmentSection({ reserved, savingsPlan, leftOut }: Commitment
     const { hourlyCommitmentUsd, savingMonthlyUsd } = savingsPlan;
     rows.push(offer(`Database Savings Plan of ${hourly(hourlyCommitmentUsd)} an hour`, 0, savingMonthlyUsd));
   }
-  if (rows.length === 0) return [];
+  if (rows.length === 0)
+    return section(
+      '',
+      leftOut.unchecked > 0 && 'No commitment is sized, since those that you already hold are unknown.',
+    );
   const savingUsd = sum([...reserved, savingsPlan].map((one) => one?.savingMonthlyUsd ?? 0));
   return section(
     'Commitments',
     `After the advice is followed, committing for a year would save ${savingsPlan ? 'up to' : 'an estimated'} ${usd(savingUsd)} a month more.`,
     section('', grid('Commitments', { headings: ['For one year', '>Upfront', '>Saving a month'], rows })),
     list([
-      'tablewise cannot see the commitments that you already have, so subtract them first. None can be cancelled.',
-      reserved.length > 0 &&
-        'The advised settings never go below the reserved units. Buy these instead of any reservation that is offered for a single table.',
+      'These are beyond the commitments that Cost Explorer showed up to yesterday. None can be cancelled.',
+      reserved.length > 0 && 'The advised settings never go below the reserved units.',
       savingsPlan && planRemark(savingsPlan),
       hasAccounts && 'The accounts are assumed to have one payer, and to share discounts.',
       ...LEFT_OUT.map(

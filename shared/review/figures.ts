@@ -2,6 +2,7 @@
 
 import type { Costed } from '../advice/costed.ts';
 import { currentCostOf, modeOf, onDemandCostOf } from '../advice/decision.ts';
+import type { HistoryGap } from '../advice/history.ts';
 import { periodMinutesOf } from '../advice/history.ts';
 import type { PricedLine, Study } from '../advice/lines.ts';
 import type { PlannedLine } from '../advice/plan.ts';
@@ -87,12 +88,14 @@ function selfCheckOf(all: readonly PricedLine[]): SelfCheck | null {
   };
 }
 
-/** Everything that can be said without a verdict. With a Region that has no prices, there are no totals. */
-export function undecidedAdvice({ input, config, lines, prices }: Study, isPriced: boolean): Advice {
+/** Everything that can be said without a verdict. The cost of a part is never given as that of the whole. */
+export function undecidedAdvice({ input, config, lines, prices }: Study, gap: HistoryGap | null): Advice {
   const { name, region, span } = input;
   const periodMinutes = periodMinutesOf(input);
-  const hasTotals = isPriced && span.untilMs > span.fromMs;
-  const onDemand = hasTotals && lines.some(({ usage }) => usage) ? onDemandCostOf(lines).monthlyUsd : null;
+  const hasTotals = gap?.is !== 'unpriced' && span.untilMs > span.fromMs;
+  const isTrafficWhole = gap?.is !== 'unread' && gap?.is !== 'no-replica-metrics';
+  const onDemand =
+    hasTotals && isTrafficWhole && lines.some(({ usage }) => usage) ? onDemandCostOf(lines).monthlyUsd : null;
   const provisionedNow = hasTotals ? (currentCostOf(lines)?.monthlyUsd ?? null) : null;
   const mode = modeOf(input, lines);
   return {
@@ -138,6 +141,7 @@ export function undecidedAdvice({ input, config, lines, prices }: Study, isPrice
     alternatives: [],
     change: null,
     meanwhile: null,
+    classChange: null,
     findings: [],
     warnings: evidenceWarnings(input, lines, periodMinutes),
     notes: [...runawayNotes(input), ...evidenceNotes(input, lines, periodMinutes)],

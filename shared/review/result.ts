@@ -117,6 +117,8 @@ export interface Advice {
   change: AdvisedChange | null;
   /** The provisioned plan to use while a switch to on-demand has to wait. */
   meanwhile: AdvisedChange | null;
+  /** For the saving of the kind `table-class`, if it pays at today's capacity too. */
+  classChange: AdvisedChange | null;
   findings: FindingJson[];
   warnings: string[];
   notes: string[];

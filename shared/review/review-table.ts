@@ -136,7 +136,8 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
   const unpriced = (input.info?.replicaRegions ?? []).filter((region) => !isPriced(region, config.prices));
   const study = studyOf(input, config);
   const { lines } = study;
-  const base = undecidedAdvice(study, unpriced.length === 0);
+  const gap = gapOf(input, lines, unpriced);
+  const base = undecidedAdvice(study, gap);
   const undecided = (gap: HistoryGap): Advice => ({
     ...base,
     reason: gapText(input, gap),
@@ -151,7 +152,6 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
     return { ...advice, thinnerMargin: thinnerMargin(study, decision) };
   };
 
-  const gap = gapOf(input, lines, unpriced);
   const free = gap ? null : decisionOn(study);
   const settled = free && settle(input, event ? aheadOf(event, input, free) : free);
   const decision = settled?.decision ?? null;
@@ -176,7 +176,6 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
   const { advice, outlay } = withBill(baseline ? withFollowUp(planned, studied, baseline) : planned, study, {
     decision,
     hasEventAhead: !!event,
-    isPartial: !!gap && ['unread', 'no-replica-metrics'].includes(gap.is),
     isElsewhere: isElsewhere(input),
   });
   const found = findingsOf(study);

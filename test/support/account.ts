@@ -3,6 +3,7 @@
 import { Client } from '@smithy/core/client';
 import { description, START_MS, streamArn } from './builders.ts';
 import { createCloudWatch } from './cloudwatch-double.ts';
+import { costsAndUsage } from './costs.ts';
 import { createLogs } from './logs.ts';
 import { createStateTable } from './state-table-double.ts';
 import { lookupEvents } from './trail.ts';
@@ -17,7 +18,12 @@ export function createAccount() {
     scaling: { ScalableTargets: [], ScalingPolicies: [], ScheduledActions: [] },
     /** What DescribeLimits answers: see `limits`. While it is null, the call is denied. */
     quotas: null,
-    /** By Region, its own `scaling` and `quotas`. What a Region lacks here, it shares with the account. */
+    /** The tables with point-in-time recovery, and ListBackups' summaries. While one is null, its call is denied. */
+    pitr: null,
+    backups: null,
+    /** Cost Explorer's usage: see `costsAndUsage`. While it is null, the call is denied. */
+    costs: null,
+    /** By Region, its own `scaling`, `quotas`, `pitr`, `backups` and `costs`. What a Region lacks here, it shares with the account. */
     regions: {},
     /** One here takes the place of the stack's own for the same stream, unless its FunctionArn is another function's. */
     mappings: [],
@@ -56,6 +62,10 @@ export function createAccount() {
   const stateTable = createStateTable(account);
   account.items = stateTable.items;
   const inRegion = (region) => ({ ...account, ...account.regions[region] });
+  function unlessDenied(region, name) {
+    if (!inRegion(region)[name]) throw awsError('AccessDeniedException');
+    return inRegion(region)[name];
+  }
   const scalingReply = (list) => (_, region) => ({ [list]: inRegion(region).scaling[list] });
   const logCalls = createLogs(account);
   const calls = {
@@ -72,11 +82,20 @@ export function createAccount() {
       if (!account.tables.has(TableName)) throw awsError('ResourceNotFoundException');
       return { Table: account.tables.get(TableName) };
     },
-    DescribeLimits(_, region) {
-      const { quotas } = inRegion(region);
-      if (!quotas) throw awsError('AccessDeniedException');
-      return quotas;
+    DescribeLimits: (_, region) => unlessDenied(region, 'quotas'),
+    DescribeContinuousBackups({ TableName }, region) {
+      const PointInTimeRecoveryStatus = unlessDenied(region, 'pitr').includes(TableName) ? 'ENABLED' : 'DISABLED';
+      return { ContinuousBackupsDescription: { PointInTimeRecoveryDescription: { PointInTimeRecoveryStatus } } };
     },
+    ListBackups({ ExclusiveStartBackupArn = '0', BackupType = 'USER' }, region) {
+      const all = unlessDenied(region, 'backups').filter((one) => ['ALL', one.BackupType].includes(BackupType));
+      const end = Number(ExclusiveStartBackupArn) + 2;
+      return {
+        BackupSummaries: all.slice(end - 2, end),
+        LastEvaluatedBackupArn: end < all.length ? `${end}` : undefined,
+      };
+    },
+    GetCostAndUsage: (input) => costsAndUsage(input, (region) => unlessDenied(region, 'costs')),
     ListTagsOfResource: ({ ResourceArn }) => ({
       Tags: Object.entries(account.tags[ResourceArn.split('/')[1]] ?? {}).map(([Key, Value]) => ({ Key, Value })),
     }),

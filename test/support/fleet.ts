@@ -12,7 +12,7 @@ export const [PROD, STAGING] = ['111111111111', '022222222222'];
 /** `rates` are the reads and writes a second, and `replicas` the same by Region. The rest describes the table. */
 export function scanOf(name, options = {}) {
   const { account = PROD, region = 'us-east-1', rates = [0, 0], replicas = {}, days = 7, ...rest } = options;
-  const { origin, unread, extra = [], ...described } = rest;
+  const { origin, unread, extra = [], recovery, statement, earlierUse, ...described } = rest;
   const { Table } = description(name, {
     TableArn: `arn:aws:dynamodb:${region}:${account}:table/${name}`,
     Replicas: Object.keys(replicas).map((RegionName) => ({ RegionName })),
@@ -26,7 +26,10 @@ export function scanOf(name, options = {}) {
     regions: Object.entries({ [region]: rates, ...replicas }).map(([where, [read, write]]) => ({
       region: where,
       metrics: [...usage(read, write, { minutes: days * 1440 }), ...extra],
+      recovery,
+      statement: statement && { account, region: where, ...statement },
     })),
+    earlierUse,
     origin: origin && { accountName: null, profile: null, tags: null, ...origin },
     unread,
   };

@@ -32,12 +32,12 @@ export function advicePart(whole: AdviceView): PagePart {
     return { headline, places: [], span: null, tiles: [], body: opening };
   }
   const isPart = tables.length < whole.tables.length;
-  const view = { ...whole, tables, commitments: isPart ? undefined : whole.commitments };
+  const view = { ...whole, tables, ...(isPart && { commitments: undefined, check: null }) };
   return {
     ...adviceHead(view),
     body: [
       ...opening,
-      ...draw(fleetSummary(tables, false)),
+      ...draw(fleetSummary(view)),
       tableList(tables, address),
       ...draw(fleetSums(view)),
       element(

@@ -2,6 +2,7 @@
 
 import { groupBy, unique } from '../../base/lists.ts';
 import type { FindingJson } from '../../model/finding.ts';
+import type { Advice } from '../result.ts';
 
 /** Too little capacity is no news beside the throttling that it causes. */
 const isEcho = (finding: FindingJson, all: readonly FindingJson[]): boolean =>
@@ -34,3 +35,7 @@ export function foldedFindings(findings: readonly FindingJson[]): FindingJson[] 
 /** Where the plan for an event is shown, its finding only repeats it. */
 export const withoutEventFinding = (findings: readonly FindingJson[]): FindingJson[] =>
   findings.filter(({ kind }) => kind !== 'event-unready');
+
+/** A saving says all that its finding does. */
+export const findingsBesideSavings = ({ findings, savings }: Advice): FindingJson[] =>
+  findings.filter((one) => !savings.some(({ kind, index }) => kind === one.kind && index === one.index));

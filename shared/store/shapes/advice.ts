@@ -27,6 +27,7 @@ const outline = z.looseObject({
   savings: parts.default([]),
   change: part.nullable(),
   meanwhile: part.nullable(),
+  classChange: part.nullable().default(null),
   findings: z.array(finding),
   warnings: texts,
   notes: texts,

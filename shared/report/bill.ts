@@ -1,0 +1,127 @@
+// The whole bill, of one table or many, and the estimate beside the real one.
+
+import type { AdvisedChange } from '../advice/proposal.ts';
+import { groupBy, sum } from '../base/lists.ts';
+import { count, orUnknown, plural, sentences, usd } from '../base/text.ts';
+import { dateText } from '../base/time.ts';
+import { knownUsd } from '../costs/bill.ts';
+import type { BillCheck } from '../fleet/bill-check.ts';
+import type { FleetBill } from '../fleet/bills.ts';
+import { fleetBill } from '../fleet/bills.ts';
+import type { BillItem } from '../model/bill.ts';
+import type { Advice } from '../review/result.ts';
+import type { Block, Content } from './blocks.ts';
+import { commands, grid, list, section } from './blocks.ts';
+import { savingSection, savingsGrid, uncheckedNote } from './savings.ts';
+
+const ITEM_NAMES: Record<BillItem, string> = {
+  throughput: 'throughput',
+  storage: 'storage',
+  pitr: 'point-in-time recovery',
+  backups: 'backups',
+};
+
+/** Each line that is known, and then what is not. */
+export function billLinesText({ lines, tables }: FleetBill): string {
+  const known = lines.flatMap(({ item, monthlyUsd }) =>
+    monthlyUsd === null ? [] : `${ITEM_NAMES[item]} ${usd(monthlyUsd)}`,
+  );
+  const unknown = lines
+    .filter(({ unknownTables }) => unknownTables > 0)
+    .map(
+      ({ item, unknownTables }) =>
+        ITEM_NAMES[item] + (unknownTables < tables ? ` of ${plural(unknownTables, 'table')}` : ''),
+    );
+  return sentences(
+    known.length > 0 && `${known.join(', ')}.`,
+    unknown.length > 0 && `Unknown, and not counted: ${unknown.join(', ')}.`,
+  ).join(' ');
+}
+
+export function billText(bill: FleetBill): string {
+  if (bill.monthlyUsd === null) return 'The bill is not known.';
+  const isWhole = bill.lines.every(({ unknownTables }) => unknownTables === 0);
+  return `The ${isWhole ? '' : 'known '}bill is an estimated ${usd(bill.monthlyUsd)} a month: ${billLinesText(bill)}`;
+}
+
+/** The capacity saving has been shown already, as the verdict. */
+export function tableBillSection(advice: Advice): Content {
+  const bill = fleetBill([advice]);
+  const others = advice.savings.filter(({ kind }) => kind !== 'capacity');
+  return [
+    bill.monthlyUsd !== null &&
+      section(
+        '',
+        billText(bill),
+        advice.savings.length > 1 &&
+          `Its ${count(advice.savings.length)} savings come to ${usd(bill.savingMonthlyUsd)} a month.`,
+        advice.savings.length > 1 && section('', savingsGrid(advice.savings, { isLinked: false })),
+        uncheckedNote(advice.savings.length > 1 ? advice.savings : others),
+        others.length === 0 &&
+          advice.mode !== 'provisioned' &&
+          advice.savings[0]?.isUnchecked &&
+          'The saving is unchecked against any Savings Plan that you already hold.',
+      ),
+    others.map((saving) =>
+      savingSection(
+        saving,
+        saving.kind === 'table-class' && advice.classChange && classChangeBlocks(advice.classChange),
+      ),
+    ),
+  ];
+}
+
+const classChangeBlocks = ({ commands: all, wayBack }: AdvisedChange): Content => [
+  commands(...all),
+  section('The way back', commands(...wayBack)),
+];
+
+const monthText = (month: string): string => dateText(Date.parse(`${month}-01`)).replace(/^1 /, '');
+
+export const billedText = ({ billedUsd, month, isOfAllTables }: BillCheck): string =>
+  `AWS billed ${usd(billedUsd)} for ${monthText(month)}${isOfAllTables ? '' : ', where Cost Explorer could be read'}.`;
+
+const USAGE_NAMES: [RegExp, string][] = [
+  [/^Streams-/, 'stream reads'],
+  [/^ChangeDataCapture/, 'Kinesis capture'],
+  [/ExportDataSize/, 'exports'],
+  [/^ImportDataSize/, 'imports'],
+  [/^RestoreDataSize/, 'restores'],
+  [/DataTransfer|AWS-(In|Out)-Bytes$/, 'data transfer'],
+];
+
+function unmodelledRows({ unmodelled }: BillCheck): string[][] {
+  const named = groupBy(
+    unmodelled,
+    ({ usageType }) => USAGE_NAMES.find(([pattern]) => pattern.test(usageType))?.[1] ?? usageType,
+  );
+  return [...named].map(([name, same]) => [name, 'not modelled', usd(sum(same.map(({ billedUsd }) => billedUsd)))]);
+}
+
+/** Months differ in length and traffic by less than this. */
+const isFarOff = ({ estimatedMonthlyUsd: estimatedUsd, billedUsd }: BillCheck['lines'][0]): boolean =>
+  estimatedUsd !== null && Math.abs(estimatedUsd - billedUsd) > Math.max(10, 0.15 * billedUsd);
+
+export function checkSection(check: BillCheck): Block[] {
+  const { lines, month, hasCommitments } = check;
+  const estimatedUsd = knownUsd(lines.map(({ estimatedMonthlyUsd }) => ({ monthlyUsd: estimatedMonthlyUsd })));
+  const rows = [
+    ...lines.map((one) => [ITEM_NAMES[one.item], orUnknown(one.estimatedMonthlyUsd, usd), usd(one.billedUsd)]),
+    ...unmodelledRows(check),
+    ['Total', orUnknown(estimatedUsd, usd), usd(check.billedUsd)],
+  ];
+  const farOff = lines.filter(isFarOff).map(({ item }) => ITEM_NAMES[item]);
+  return section(
+    'Against the real bill',
+    grid('Against the real bill', { headings: ['Usage', '>Estimate', `>Billed for ${monthText(month)}`], rows }),
+    list([
+      farOff.length > 0 &&
+        `They differ by over 15% for ${farOff.join(' and ')}. The estimate is of these tables as they are now, and the bill also has any that were changed, deleted or left out since.`,
+      hasCommitments &&
+        'The billed throughput is after your reserved capacity and Savings Plans, and the estimate is before them.',
+      !check.isOfAllTables &&
+        'Both columns leave out the accounts and Regions for which Cost Explorer could not be read.',
+      "AWS Backup's own copies are billed under that service, and are in neither column.",
+    ]),
+  );
+}
