@@ -87,7 +87,7 @@ const SWITCH_OPTIONS = group('Switching between on-demand and provisioned:', [
 
 export const ADVICE_OPTIONS = [
   option('--only <pattern>', 'advise only the tables that match; repeatable', repeated(String)),
-  option('--working', 'also show the detailed figures, the method, the prices and the Terraform'),
+  option('--working', 'also show the detailed figures, the method, the prices and every form of the change'),
   option('--all', 'show the working and commands of every table, however many there are'),
   option('--baseline <folder>', 'show what has been saved since this earlier "scan --save"'),
   ...[PAYER_OPTIONS, REPORT_OPTIONS, EVENT_OPTIONS, RISK_OPTIONS, SWITCH_OPTIONS].flat(),
@@ -122,7 +122,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
       );
     if (event) requireAhead(event, input.span.untilMs);
     return [
-      { ...input, switches, keyShares: keySharesOf(input) },
+      { ...input, switches, tags: origin?.tags, keyShares: keySharesOf(input) },
       configFor(effectiveAt(input.span.untilMs), input.name, origin?.tags),
       { wantsCharts: flags.html !== undefined, baselines: baselinesOf(input) },
     ];

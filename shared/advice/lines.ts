@@ -13,6 +13,7 @@ import { recordedRefusedShare } from '../capacity/usage.ts';
 import type { ChangeRules } from '../change/rules.ts';
 import { type Setup, setupOf } from '../change/setup.ts';
 import type { Config } from '../config/schema.ts';
+import { ownerOf } from '../descriptions/owner.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
 import type { Recovery, Statement } from '../model/bill.ts';
@@ -33,6 +34,8 @@ export interface AdviceInput extends TableHistory {
   region: string;
   replicas: readonly Replica[];
   switches: readonly ModeSwitch[];
+  /** Absent or null when they were not read. */
+  tags?: Record<string, string> | null;
   /** Absent when its keys are unknown. */
   keyShares?: readonly KeyShare[];
   /** From a recording, in the order in which their savings are counted. */
@@ -139,8 +142,8 @@ export function priced(line: Line, regional: Prices[]): PricedLine {
 }
 
 /** Null unless the table was described. */
-export const setupOfInput = ({ name, region, info, span, ...scaled }: AdviceInput): Setup | null =>
-  info && setupOf({ ...info, name, region }, scaled, span.untilMs);
+export const setupOfInput = ({ name, region, info, span, tags, ...scaled }: AdviceInput): Setup | null =>
+  info && { ...setupOf({ ...info, name, region }, scaled, span.untilMs), owner: ownerOf(tags) };
 
 /** Whether CloudWatch shows today's capacity serving the line. Only a simulation can say that of on-demand. */
 export const isServedToday = (line: PricedLine, { throttleBudget }: ChangeRules): boolean | undefined =>

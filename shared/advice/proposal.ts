@@ -19,6 +19,7 @@ import {
   withSlots,
 } from '../change/setup.ts';
 import type { TableClass } from '../formulas/prices.ts';
+import type { ChangeAsCode } from '../model/code.ts';
 import type { Command } from '../model/command.ts';
 import { scalingResourceId } from '../model/scaling.ts';
 import type { Decision } from './decision.ts';
@@ -135,14 +136,13 @@ export function classProposal(
 }
 
 /** AWS CLI commands, in order. There is no way back to settings that refuse the traffic. */
-export interface AdvisedChange {
+export interface AdvisedChange extends ChangeAsCode {
   commands: Command[];
-  terraform: string;
   wayBack: Command[];
 }
 
 export const advisedChange = ({ change, wayBack }: Proposal): AdvisedChange => ({
   commands: change.commands,
-  terraform: change.terraform(),
+  ...change.code(),
   wayBack: isPassed(wayBack) ? wayBack.commands : [],
 });

@@ -62,3 +62,8 @@ export function exportCommands({ name, region, account, arn }: TableInfo, hasPit
     commandIn(region, 'aws', 'dynamodb', 'export-table-to-point-in-time', '--table-arn', arn, ...target),
   ];
 }
+
+const SETTING_ACTION = /^(update-table|(de)?register-scalable-target|(put|delete)-(scaling-policy|scheduled-action))$/;
+
+/** Whether it sets something that code can declare. */
+export const changesSettings = ({ calls }: Command): boolean => calls.some(({ args }) => SETTING_ACTION.test(args[2]));

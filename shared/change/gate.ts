@@ -1,7 +1,7 @@
 // The one way from a change to its commands. It tries the change on the traffic that it will meet, and returns it
 // with its price, amended as far as safety needs, or the reason for refusing it.
 
-import { widestBounds } from '../capacity/schedule.ts';
+import type { ChangeAsCode } from '../model/code.ts';
 import { type Command, inTurn } from '../model/command.ts';
 import type { TableInfo } from '../model/table.ts';
 import { type Amendment, type CheckResult, loadsOf, type Refused, type SetupChange } from './change.ts';
@@ -11,20 +11,20 @@ import { checkClass } from './checks/class.ts';
 import { checkEmergency } from './checks/emergency.ts';
 import { checkPreparation } from './checks/preparation.ts';
 import { checkReturn } from './checks/return.ts';
-import { startingUnits } from './play.ts';
+import { unitsAtAnyHour } from './play.ts';
 import { type Price, priceOf } from './price.ts';
 import type { ChangeRules } from './rules.ts';
-import { lineOf, type Setup, type Slot, settingsOf, slotOf, withSlots } from './setup.ts';
+import { lineOf, type Setup, type Slot, slotOf, withSlots } from './setup.ts';
+import { codeBetween } from './write/code/dialects.ts';
 import { commandsBetween, needsUnits } from './write/commands.ts';
 import { waitCommands } from './write/table-calls.ts';
-import { terraformBetween } from './write/terraform.ts';
 export interface Passed {
   /** As it was amended. */
   after: Setup;
   amendments: Amendment[];
   commands: Command[];
   price: Price | null;
-  terraform: () => string;
+  code: () => ChangeAsCode;
 }
 
 export type Gated = Passed | Refused;
@@ -61,9 +61,7 @@ function withScaledPartners({ before, after, purpose }: SetupChange): Setup {
     const load = lineOf(loadsOf(purpose), slot);
     const isPartner = slot.scaling && !slot.replica && slot.units !== null && !needsUnits(slotOf(before, slot), slot);
     if (!isPartner || !load || !isResized(slot) || purpose.is === 'emergency') return slot;
-    const settings = settingsOf(slot);
-    const units = startingUnits(load.demand, { ...settings, max: widestBounds(settings).max });
-    return { ...slot, units: Math.max(units, Math.min(slot.units ?? 0, settings.max)) };
+    return { ...slot, units: unitsAtAnyHour(slot, load) };
   });
 }
 
@@ -80,7 +78,7 @@ export function gate(proposed: SetupChange, rules: ChangeRules): Gated {
     amendments: result.amendments,
     commands,
     price: priceOf({ ...proposed, after: result.after }, rules),
-    terraform: () => terraformBetween(before, after),
+    code: () => codeBetween(before, after, loadsOf(purpose)),
   };
 }
 

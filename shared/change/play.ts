@@ -3,6 +3,7 @@
 import { peakOf } from '../base/lists.ts';
 import { DAY_MINUTES, MINUTE_MS } from '../base/time.ts';
 import { type QuotaEvidence, quotaOf } from '../capacity/quota.ts';
+import { widestBounds } from '../capacity/schedule.ts';
 import { type Demand, shareAbove, simulate, worldsFor } from '../capacity/simulate.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { wholeUnits } from '../formulas/units.ts';
@@ -37,4 +38,11 @@ export const steadyLoad = (key: LineKey, unitsPerSecond: number, quota: QuotaEvi
 export function startingUnits(demand: Demand, { min, max, targetPercent }: CapacitySettings): number {
   const needed = wholeUnits(peakOf(demand.rates.subarray(-DAY_MINUTES)) / ((targetPercent ?? 100) / 100));
   return Math.min(max, Math.max(min, needed));
+}
+
+/** For a scaled line whose capacity is set along with something else: what it has now, if that is more. */
+export function unitsAtAnyHour(slot: Slot, { demand }: LineLoad): number {
+  const settings = settingsOf(slot);
+  const units = startingUnits(demand, { ...settings, max: widestBounds(settings).max });
+  return Math.max(units, Math.min(slot.units ?? 0, settings.max));
 }

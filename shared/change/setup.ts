@@ -4,6 +4,7 @@ import { type Scaled, type ScalingState, scalingStateOf, targetOf } from '../cap
 import type { TableClass } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import { OPERATIONS } from '../formulas/units.ts';
+import type { CodeOwner } from '../model/code.ts';
 import { type CapacitySettings, fixedCapacity, isSameLine, type LineKey } from '../model/scaling.ts';
 import type { TableInfo } from '../model/table.ts';
 /** One operation on one table or GSI in one Region. A part that a change leaves alone stays the same object. */
@@ -23,6 +24,8 @@ export interface Setup {
   table: TableInfo;
   mode: CapacityMode;
   slots: Slot[];
+  /** The code that declares the table, where its tags show any. */
+  owner?: CodeOwner | null;
 }
 
 export function setupOf(table: TableInfo, scaled: Omit<Scaled, 'info'>, nowMs: number): Setup {

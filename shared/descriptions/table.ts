@@ -40,6 +40,7 @@ const override = z.object({ ProvisionedThroughputOverride: z.object({ ReadCapaci
 const replica = override.extend({
   RegionName: z.string(),
   ReplicaTableClassSummary: classSummary,
+  KMSMasterKeyId: text,
   GlobalSecondaryIndexes: z.array(override.extend({ IndexName: z.string() })).nullish(),
 });
 
@@ -66,6 +67,13 @@ const description = capacity.extend({
   StreamSpecification: z.object({ StreamEnabled: z.boolean().nullish(), StreamViewType: text }).nullish(),
   LatestStreamArn: text,
   SSEDescription: z.object({ KMSMasterKeyArn: text }).nullish(),
+  // No figure rests on these, so a description that garbles them is still read.
+  AttributeDefinitions: z
+    .array(z.object({ AttributeName: z.string(), AttributeType: z.enum(['S', 'N', 'B']) }))
+    .catch([]),
+  DeletionProtectionEnabled: z.boolean().catch(false),
+  MultiRegionConsistency: text.catch(null),
+  GlobalTableWitnesses: z.array(z.object({ RegionName: z.string() })).catch([]),
 });
 
 function keysOf(keys: z.infer<typeof keySchema>): KeySchema {
@@ -190,5 +198,14 @@ export function parseTableDescription(reply: unknown, source = 'DescribeTable'):
       ? { arn: raw.LatestStreamArn ?? null, viewType: stream.StreamViewType ?? 'unknown' }
       : null,
     kmsKeyArn: raw.SSEDescription?.KMSMasterKeyArn ?? null,
+    declaration: {
+      keyTypes: raw.AttributeDefinitions.map(({ AttributeName: name, AttributeType: type }) => ({ name, type })),
+      isProtected: raw.DeletionProtectionEnabled,
+      replicaKeys: Object.fromEntries(
+        replicas.flatMap(({ RegionName, KMSMasterKeyId: key }) => (key ? [[RegionName, key]] : [])),
+      ),
+      isStronglyConsistent: raw.MultiRegionConsistency === 'STRONG',
+      witnessRegion: raw.GlobalTableWitnesses[0]?.RegionName ?? null,
+    },
   };
 }

@@ -5,7 +5,7 @@ import type { EventPlan } from '../events/event-plan.ts';
 import { quotaName } from '../events/quota-requests.ts';
 import type { Advice } from '../review/result.ts';
 import type { Account } from './member.ts';
-export type PlannedTable = Pick<Advice, 'name'> & Partial<Account> & { event: EventPlan };
+export type PlannedTable = Pick<Advice, 'name'> & Partial<Account & Pick<Advice, 'owner'>> & { event: EventPlan };
 type DatedStep = EventPlan['runbook'][0];
 
 /** One thing to do, for each of the tables that need it. */

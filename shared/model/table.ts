@@ -39,6 +39,18 @@ export interface Consumer {
   hasFailedLast?: boolean;
 }
 
+export type KeyType = 'S' | 'N' | 'B';
+
+/** What only code that declares the table has to know. */
+export interface Declaration {
+  keyTypes: { name: string; type: KeyType }[];
+  isProtected: boolean;
+  /** The KMS keys of the replicas that state one, by Region. */
+  replicaKeys: Record<string, string>;
+  isStronglyConsistent: boolean;
+  witnessRegion: string | null;
+}
+
 export interface TableInfo extends TableRef, TableSchema {
   id: string | null;
   arn: string | null;
@@ -58,6 +70,8 @@ export interface TableInfo extends TableRef, TableSchema {
   /** Lambda knows these, and DynamoDB does not. Absent if there are none, or they were not read. */
   consumers?: Consumer[];
   kmsKeyArn: string | null;
+  /** Absent from what earlier releases stored. */
+  declaration?: Declaration;
 }
 
 export const resourceOf = (table: TableInfo | null, index: string | null): Resource | undefined =>

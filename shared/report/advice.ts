@@ -19,8 +19,9 @@ import { demandChart } from './demand-chart.ts';
 import { eventSection, runbookSection } from './event.ts';
 import { findingSection } from './finding.ts';
 import { furtherSavingTexts, optionBlocks } from './options.ts';
+import { followNote } from './owner.ts';
 import { lineLabel, selfCheckText, workingSection } from './working.ts';
-/** `full` adds the working and the Terraform. `all` also unfolds everything, and gives each finding apart. */
+/** `full` adds the working and the whole code. `all` also unfolds everything, and gives each finding apart. */
 export type Depth = 'brief' | 'full' | 'all';
 
 function planText(advice: Advice): Content {
@@ -84,7 +85,16 @@ export function adviceBlocks(
   const ofSeverity = (severity: Severity): FindingJson[] =>
     findings.filter((finding) => finding.severity === severity).sort(mostPressingFirst);
   const [critical, warnings, remarks] = [ofSeverity('critical'), ofSeverity('warning'), ofSeverity('info')];
-  const sections = (some: FindingJson[]): Content => some.map((finding) => findingSection(finding));
+  const sections = (some: FindingJson[]): Content =>
+    some.map((finding) =>
+      findingSection(
+        finding,
+        followNote(
+          advice.owner,
+          finding.doNow.map(({ command }) => command),
+        ),
+      ),
+    );
   const planned = worstEventFirst([advice]);
   const [isBrief, isIdle] = [depth === 'brief', advice.findings.some(({ kind }) => kind === 'idle-table')];
   const blocks = blocksOf(
@@ -95,7 +105,7 @@ export function adviceBlocks(
     sections(warnings),
     followUp && section(`${name}: since the baseline`, followUpTexts(followUp)),
     !isDoubted(advice) && verdictSection(table),
-    changeSections(advice),
+    changeSections(advice, isBrief),
     section(
       'Cost against risk',
       // Someone whose table is in trouble needs its one change, not a comparison. An idle one has nothing to compare.

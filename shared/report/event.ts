@@ -6,8 +6,9 @@ import { count, counted, duration, orUnknown, percent, plural, someOf, usd } fro
 import { SECOND_MS, timeText } from '../base/time.ts';
 import type { EventPlan } from '../events/event-plan.ts';
 import { agendaOf, type PlannedTable, type Task } from '../fleet/agenda.ts';
-import { type Block, type Content, commands, folded, labelled, list, numbered, section } from './blocks.ts';
+import { type Block, type Content, commands, folded, labelled, list, numbered, paragraph, section } from './blocks.ts';
 import { type Column, figures, gridOf, tableLink, words } from './columns.ts';
+import { followNote } from './owner.ts';
 import type { Headline } from './page.ts';
 
 const PREPARATIONS: Record<EventPlan['preparation'], string> = {
@@ -67,6 +68,19 @@ export function firstEventStep(tables: readonly PlannedTable[]): string | undefi
   return task ? `${dueText(task)}: ${taskText(task, tables.length > 1)}` : blockerTexts(tables)[0];
 }
 
+function ownerNote(tables: readonly PlannedTable[]): Content {
+  const noteOn = ({ owner, event, name }: PlannedTable): Content =>
+    followNote(
+      owner,
+      event.runbook.flatMap((step) => step.commands),
+      name,
+    );
+  const owned = tables.filter(noteOn);
+  if (owned.length < 2) return owned.map(noteOn);
+  const names = someOf(owned.map(({ name }) => name));
+  return paragraph(`Code owns ${names}. It must follow these commands, or a deployment can undo them.`, 'warning');
+}
+
 /** Only the browser can show commands that are folded. */
 export function runbookSection(tables: readonly PlannedTable[], isFolded: boolean): Block[] {
   const isFleet = tables.length > 1;
@@ -83,6 +97,7 @@ export function runbookSection(tables: readonly PlannedTable[], isFolded: boolea
       : tasks.map((task) => [`${dueText(task)}: ${taskText(task, false)}`, commandsOf(task)]);
   return section(
     'What to do, by when (nothing has been changed)',
+    ownerNote(tables),
     numbered([...blockerTexts(tables), ...agendaOf(tables).flatMap(due)]),
   );
 }

@@ -13,6 +13,7 @@ import { isoTime, MINUTE_MS } from '../base/time.ts';
 import { type Line, measuredDelay } from '../capacity/line.ts';
 import type { Measure } from '../capacity/self-check.ts';
 import { settingsFor } from '../config/table-settings.ts';
+import { ownerOf } from '../descriptions/owner.ts';
 import type { Advice, SelfCheck, Working } from './result.ts';
 import { runawayNotes } from './runaway.ts';
 import { evidenceNotes, evidenceWarnings, methodText, priceNote } from './words/evidence.ts';
@@ -139,6 +140,7 @@ export function undecidedAdvice({ input, config, lines, prices }: Study, gap: Hi
     working: lines.map((line) => workingOf(line, lines, null)),
     options: [],
     alternatives: [],
+    owner: ownerOf(input.tags),
     change: null,
     meanwhile: null,
     classChange: null,

@@ -15,6 +15,7 @@ import type { Prices } from '../formulas/prices.ts';
 import type { CapacityMode, SwitchRule } from '../formulas/switch-rule.ts';
 import type { Operation, PerOperation } from '../formulas/units.ts';
 import type { BillLine } from '../model/bill.ts';
+import type { CodeOwner } from '../model/code.ts';
 import type { Finding, FindingJson } from '../model/finding.ts';
 import type { Saving } from '../model/saving.ts';
 import type { CapacitySettings } from '../model/scaling.ts';
@@ -114,6 +115,8 @@ export interface Advice {
   working: Working[];
   options: Option[];
   alternatives: Alternative[];
+  /** Null when its tags show no code that owns it, or were not read. */
+  owner: CodeOwner | null;
   change: AdvisedChange | null;
   /** The provisioned plan to use while a switch to on-demand has to wait. */
   meanwhile: AdvisedChange | null;

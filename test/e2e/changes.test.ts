@@ -181,38 +181,44 @@ describe("an event's runbook runs, checks included, and its undoing restores the
   });
 });
 
-test('OpenTofu applies the Terraform, merged as its comments say', async () => {
-  const keys = `hash_key = "pk"\n${['pk', 'status'].map((name) => `attribute {\nname = "${name}"\ntype = "S"\n}`).join('\n')}`;
-  const indexKeys = 'hash_key = "status"\nprojection_type = "ALL"';
-  const index = `global_secondary_index {\nname = "by-status"\n${indexKeys}\n}`;
-  const apply = (text, ...first) => {
+test("OpenTofu applies the Terraform as it is, leaves a scaled index's capacity alone, and still sees edits to it", async () => {
+  const tofu = (text, ...lines) => {
     write('tofu/main.tf', PROVIDER + text);
-    return shell([...first, 'tofu apply -auto-approve -no-color'], path('tofu'));
+    return shell(lines, path('tofu'));
   };
-  const merged = (terraform) =>
-    terraform
-      .replace(/billing_mode.*/, `$&\n${keys}\n${terraform.includes('global_secondary_index {') ? '' : index}`)
-      .replace(/name += "by-status"$(?!\nhash_key)/m, `$&\n${indexKeys}`);
+  const APPLY = 'tofu apply -auto-approve -no-color';
+  const keys = `hash_key = "pk"\n${['pk', 'status'].map((name) => `attribute {\nname = "${name}"\ntype = "S"\n}`).join('\n')}`;
+  const index = 'global_secondary_index {\nname = "by-status"\nhash_key = "status"\nprojection_type = "ALL"\n}';
+  const today = `resource "aws_dynamodb_table" "coded" {\nname = "coded"\nbilling_mode = "PAY_PER_REQUEST"\n${keys}\n${index}\n}`;
+  await tofu(today, TOFU_INIT, APPLY);
 
-  await apply(
-    `resource "aws_dynamodb_table" "coded" {\nname = "coded"\nbilling_mode = "PAY_PER_REQUEST"\n${keys}\n${index}\n}`,
-    TOFU_INIT,
-  );
   const { change, plan } = await adviceOn('coded', nightly, '--use-schedule');
-  await apply(merged(change.terraform).replace(/# Leave this out of the first apply.*?\}/s, ''));
+  await tofu(change.terraform.replace(/# Leave this out of the first apply.*\n.*/, ''), APPLY);
   const provisioned = await settingsOf('coded');
   expect(provisioned).toMatchObject({
     mode: 'provisioned',
+    capacity: [expect.anything(), { read: 1, write: 2 }],
     targets: { 'null write': { min: plan[0].write.min, target: plan[0].write.targetPercent } },
   });
   expect([Object.keys(provisioned.targets).length, provisioned.targets['null write'].schedules.length]).toEqual([4, 2]);
-  await apply(merged(change.terraform));
-  expect(await settingsOf('coded')).toEqual(provisioned);
+
+  // As auto scaling would.
+  const Update = { IndexName: 'by-status', ProvisionedThroughput: { ReadCapacityUnits: 70, WriteCapacityUnits: 80 } };
+  await shell([
+    `aws dynamodb update-table --table-name coded --global-secondary-index-updates '${JSON.stringify([{ Update }])}'`,
+  ]);
+  await tofu(change.terraform, APPLY);
+  expect(await settingsOf('coded')).toEqual({
+    ...provisioned,
+    capacity: [provisioned.capacity[0], { read: 70, write: 80 }],
+  });
+  const edited = change.terraform.replace('"ALL"', '"KEYS_ONLY"');
+  expect(await tofu(edited, 'tofu plan -no-color')).toMatch(/\+ projection_type += "KEYS_ONLY"/);
 
   const back = await adviceOn('coded', () => [
     [0, 0],
     [0, 0],
   ]);
-  await apply(merged(back.change.terraform));
+  await tofu(back.change.terraform, APPLY);
   expect(await settingsOf('coded')).toMatchObject({ mode: 'on-demand' });
 }, 600_000);

@@ -1,5 +1,5 @@
 // One build of `tablewise package`, deployed to moto as an organisation's own pipelines would deploy it.
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { SubscribeCommand } from '@aws-sdk/client-sns';
@@ -15,6 +15,7 @@ import { ACCOUNT, record } from '../support/builders.ts';
 import { cli, cliJson, run, scratch } from '../support/cli.ts';
 import { minuteOfRecord, windowEvent } from '../support/stack.ts';
 import { runBundles } from './bundles.ts';
+import { installCdk } from './cdk.ts';
 import { cfnLint } from './cfn-lint.ts';
 import { installClients, PROVIDER, shell, TOFU_INIT } from './clients.ts';
 import { startMoto } from './moto.ts';
@@ -193,12 +194,7 @@ test('put-secret.sh stores a secret in every account and Region of an organisati
 }, 600_000);
 
 test('the CDK example synthesises', async () => {
-  // The CDK is 160 MB, so it is kept out of the project's own dependencies.
-  const cwd = resolve('.cache/cdk');
-  cpSync('examples/cdk', cwd, { recursive: true });
-  expect(await run('npm', ['install', '--no-audit', '--no-fund', '--ignore-scripts'], { cwd })).toMatchObject({
-    status: 0,
-  });
+  const cwd = installCdk('cdk');
   expect(await cli(['package'], { cwd })).toMatchObject({ status: 0 });
   const app = readFileSync(`${cwd}/app.ts`, 'utf8');
   writeFileSync(`${cwd}/app.ts`, app.replace('packageFolder:', `parametersFile: '${path('parameters.json')}', $&`));

@@ -326,7 +326,7 @@ describe('the change', () => {
       '--resource-id table/orders/index/by.status --scalable-dimension dynamodb:index:WriteCapacityUnits',
     );
     expect(change.wayBack[0]).toContain('PAY_PER_REQUEST');
-    expect(change.terraform).toContain('ignore_changes = [read_capacity, write_capacity, global_secondary_index]');
+    expect(change.terraform).toContain('ignore_changes = [read_capacity, write_capacity]');
     expect(new Set(change.terraform.match(/^resource "aws_appautoscaling_\w+" "[\w-]+" \{$/gm)).size).toBe(8);
   });
 

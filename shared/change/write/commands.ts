@@ -38,7 +38,7 @@ function limitsMoved(moves: readonly SlotChange[], limit: 'maximum' | 'warm'): R
   }));
 }
 
-export const throughputOf = (setup: Setup, index: string | null): ResourceLimits => ({
+const throughputOf = (setup: Setup, index: string | null): ResourceLimits => ({
   index,
   units: perOperation((operation) => slotOf(setup, { index, operation, replica: null }).units ?? 1),
 });

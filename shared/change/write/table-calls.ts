@@ -1,6 +1,7 @@
 // The DynamoDB calls that change a table's capacity. tablewise prints them and never runs them.
 
 import type { TableClass } from '../../formulas/prices.ts';
+import type { CapacityMode } from '../../formulas/switch-rule.ts';
 import { OPERATIONS, type PerOperation } from '../../formulas/units.ts';
 import type { Command } from '../../model/command.ts';
 import { OPERATION_WORD } from '../../model/metrics.ts';
@@ -63,6 +64,11 @@ export function replicaReadsOptions({ index, replica, units }: Slot): string[] {
   const own = index === null ? override : { GlobalSecondaryIndexes: [{ IndexName: index, ...override }] };
   return ['--replica-updates', JSON.stringify([{ Update: { RegionName: replica, ...own } }])];
 }
+
+export const BILLING_NAME: Record<CapacityMode, string> = {
+  'on-demand': 'PAY_PER_REQUEST',
+  provisioned: 'PROVISIONED',
+};
 
 export const CLASS_NAME: Record<TableClass, string> = {
   standard: 'STANDARD',

@@ -6,6 +6,15 @@ const part = z.looseObject({});
 const parts = z.array(part);
 const usd = amount.nullable();
 
+/** Earlier releases wrote a change only as commands and Terraform. */
+const change = z
+  .looseObject({
+    cloudFormation: text.default(''),
+    cdk: text.default(''),
+    edits: part.default({ cloudFormation: [], cdk: [], terraform: [] }),
+  })
+  .nullable();
+
 /** Advice is only shown, and is made afresh every day, so its working is checked no deeper than its outline. */
 const outline = z.looseObject({
   name: text,
@@ -25,8 +34,9 @@ const outline = z.looseObject({
   alternatives: parts,
   bill: parts.default([]),
   savings: parts.default([]),
-  change: part.nullable(),
-  meanwhile: part.nullable(),
+  owner: part.nullable().default(null),
+  change,
+  meanwhile: change,
   classChange: part.nullable().default(null),
   findings: z.array(finding),
   warnings: texts,

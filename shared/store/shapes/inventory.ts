@@ -47,6 +47,15 @@ const info = z.looseObject({
   stream: z.object({ arn: text.nullable(), viewType: text }).nullable(),
   consumers: consumersShape.optional(),
   kmsKeyArn: text.nullable(),
+  declaration: z
+    .object({
+      keyTypes: z.array(z.object({ name: text, type: z.enum(['S', 'N', 'B']) })),
+      isProtected: z.boolean(),
+      replicaKeys: z.record(text, text),
+      isStronglyConsistent: z.boolean(),
+      witnessRegion: text.nullable(),
+    })
+    .optional(),
 });
 
 const scalingTarget = z.looseObject({
