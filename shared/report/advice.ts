@@ -86,15 +86,7 @@ export function adviceBlocks(
     findings.filter((finding) => finding.severity === severity).sort(mostPressingFirst);
   const [critical, warnings, remarks] = [ofSeverity('critical'), ofSeverity('warning'), ofSeverity('info')];
   const sections = (some: FindingJson[]): Content =>
-    some.map((finding) =>
-      findingSection(
-        finding,
-        followNote(
-          advice.owner,
-          finding.doNow.map(({ command }) => command),
-        ),
-      ),
-    );
+    some.map((one) => findingSection(one, followNote(advice.owner, one.doNow)));
   const planned = worstEventFirst([advice]);
   const [isBrief, isIdle] = [depth === 'brief', advice.findings.some(({ kind }) => kind === 'idle-table')];
   const blocks = blocksOf(

@@ -1,6 +1,5 @@
 // The whole bill, of one table or many, and the estimate beside the real one.
 
-import type { AdvisedChange } from '../advice/proposal.ts';
 import { groupBy, sum } from '../base/lists.ts';
 import { count, orUnknown, plural, sentences, usd } from '../base/text.ts';
 import { dateText } from '../base/time.ts';
@@ -11,7 +10,8 @@ import { fleetBill } from '../fleet/bills.ts';
 import type { BillItem } from '../model/bill.ts';
 import type { Advice } from '../review/result.ts';
 import type { Block, Content } from './blocks.ts';
-import { commands, grid, list, section } from './blocks.ts';
+import { grid, list, section } from './blocks.ts';
+import { classChangeBlocks } from './change.ts';
 import { savingSection, savingsGrid, uncheckedNote } from './savings.ts';
 
 const ITEM_NAMES: Record<BillItem, string> = {
@@ -65,16 +65,11 @@ export function tableBillSection(advice: Advice): Content {
     others.map((saving) =>
       savingSection(
         saving,
-        saving.kind === 'table-class' && advice.classChange && classChangeBlocks(advice.classChange),
+        saving.kind === 'table-class' && advice.classChange && classChangeBlocks(advice.classChange, advice.owner),
       ),
     ),
   ];
 }
-
-const classChangeBlocks = ({ commands: all, wayBack }: AdvisedChange): Content => [
-  commands(...all),
-  section('The way back', commands(...wayBack)),
-];
 
 const monthText = (month: string): string => dateText(Date.parse(`${month}-01`)).replace(/^1 /, '');
 

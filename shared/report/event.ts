@@ -4,11 +4,12 @@ import { lineName } from '../advice/line-names.ts';
 import { groupBy, sum } from '../base/lists.ts';
 import { count, counted, duration, orUnknown, percent, plural, someOf, usd } from '../base/text.ts';
 import { SECOND_MS, timeText } from '../base/time.ts';
+import { changesSettings } from '../change/calls.ts';
 import type { EventPlan } from '../events/event-plan.ts';
 import { agendaOf, type PlannedTable, type Task } from '../fleet/agenda.ts';
 import { type Block, type Content, commands, folded, labelled, list, numbered, paragraph, section } from './blocks.ts';
 import { type Column, figures, gridOf, tableLink, words } from './columns.ts';
-import { followNote } from './owner.ts';
+import { followText } from './owner.ts';
 import type { Headline } from './page.ts';
 
 const PREPARATIONS: Record<EventPlan['preparation'], string> = {
@@ -69,14 +70,10 @@ export function firstEventStep(tables: readonly PlannedTable[]): string | undefi
 }
 
 function ownerNote(tables: readonly PlannedTable[]): Content {
-  const noteOn = ({ owner, event, name }: PlannedTable): Content =>
-    followNote(
-      owner,
-      event.runbook.flatMap((step) => step.commands),
-      name,
-    );
-  const owned = tables.filter(noteOn);
-  if (owned.length < 2) return owned.map(noteOn);
+  const owned = tables.filter(
+    ({ owner, event }) => owner && event.runbook.some((step) => step.commands.some(changesSettings)),
+  );
+  if (owned.length < 2) return owned.map(({ owner, name }) => owner && followText(owner, name));
   const names = someOf(owned.map(({ name }) => name));
   return paragraph(`Code owns ${names}. It must follow these commands, or a deployment can undo them.`, 'warning');
 }

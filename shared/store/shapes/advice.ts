@@ -37,7 +37,7 @@ const outline = z.looseObject({
   owner: part.nullable().default(null),
   change,
   meanwhile: change,
-  classChange: part.nullable().default(null),
+  classChange: change.default(null),
   findings: z.array(finding),
   warnings: texts,
   notes: texts,

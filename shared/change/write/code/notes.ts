@@ -20,6 +20,8 @@ function commonNotes(blueprint: Blueprint): Notes {
   const ofReplicas = isGlobal(blueprint) ? ", nor the replicas' own deletion protection and read maximums" : '';
   return [
     `tablewise does not know the TTL, tags, point-in-time recovery, resource policy, Kinesis stream or Contributor Insights${ofReplicas}. Keep yours, or the deployment removes them.`,
+    sites.some(({ isReclassed }) => isReclassed) &&
+      'The capacity here is as it is today. If you are changing that too, keep yours.',
     untyped.length > 0 &&
       `CHECK THE KEY TYPES: the description gave none for ${untyped.join(', ')}, so string is assumed. A wrong type replaces the table.`,
     sites[0].kmsKey &&
