@@ -2,7 +2,6 @@
 
 import { deserialize, serialize } from 'node:v8';
 import { deflateSync, inflateSync } from 'node:zlib';
-import type { Headroom } from '../shared/advice/charges.ts';
 import { NOTHING_PREPAID } from '../shared/advice/charges.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
 import { InputError } from '../shared/base/errors.ts';
@@ -17,6 +16,7 @@ import { type Origin, unreadNote } from '../shared/fleet/member.ts';
 import type { Prepayer } from '../shared/fleet/prepaid.ts';
 import { isPrepaid, withinPrepaid } from '../shared/fleet/prepaid.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
+import type { Headroom } from '../shared/model/bill.ts';
 import { adviceReport } from '../shared/report/fleet.ts';
 import { measuredThrottles } from '../shared/review/measured-throttles.ts';
 import type { Advised } from '../shared/review/review-table.ts';
@@ -170,6 +170,9 @@ const unmatchedNames = ({ only = [] }: AdviceFlags, names: string[], { unread = 
     .filter((name) => /^[\w.-]+$/.test(name) && !names.includes(name) && !unread.some(({ table }) => table === name))
     .map((name) => `--only names ${name}, which is not among the tables.`);
 
+const SHARED_HEADROOM_NOTE =
+  'The account holds reserved capacity or a Savings Plan, and these savings assume that no other table is cut. Without --only, they are counted together.';
+
 /** Prints the advice. `extra` goes into the JSON, whose tables are in the order of their savings. */
 export function reportAdvice(
   advised: ConfiguredMember[],
@@ -182,7 +185,12 @@ export function reportAdvice(
   const fleet = fleetOf(withinPrepaid(advised), { ...around, gaps, isPart: !!flags.only }, flags.groupBy);
   const { tables, shown, unmeasured, missing, sums } = fleet;
   const nowMs = Date.parse(tables[0].evidence.now);
-  const notes = [...strayEventNotes(flags, advised[0].config, names, nowMs), ...given, ...fleet.notes];
+  const notes = sentences(
+    flags.only && advised.some(({ within }) => within) && sums.savings.length > 0 && SHARED_HEADROOM_NOTE,
+    strayEventNotes(flags, advised[0].config, names, nowMs),
+    given,
+    fleet.notes,
+  );
   const stray = flags.switched?.find(({ table }) => (table ? !names.includes(table) : names.length > 1));
   if (stray)
     throw new InputError(

@@ -3,7 +3,7 @@
 import { sum } from '../base/lists.ts';
 import { onDemandMonthlyUsd, provisionedMonthlyUsd } from '../formulas/prices.ts';
 import type { Operation } from '../formulas/units.ts';
-import type { BillItem } from '../model/bill.ts';
+import type { BillItem, Headroom, Pool } from '../model/bill.ts';
 import type { Costed } from './costed.ts';
 import type { PricedLine } from './lines.ts';
 export interface Charge {
@@ -37,21 +37,6 @@ export function lineCharges(line: PricedLine, provisioned: Costed | null): Charg
     monthlyUsd: (monthlyUsd * weights[i]) / (sum(weights) || 1),
     reservableUnits: provisioned && tableClass === 'standard' && !isReplicated ? provisioned.meanCapacity : 0,
   }));
-}
-
-/** Reads or writes in one Region, which is what a reservation is for. */
-export interface Pool {
-  region: string;
-  operation: Operation;
-  units: number;
-}
-
-/** What an account can give up before something that it has paid for goes unused. */
-export interface Headroom {
-  /** Only those that have a reservation. */
-  pools: Pool[];
-  /** At list prices. Null without a Savings Plan. */
-  planMonthlyUsd: number | null;
 }
 
 export const NOTHING_PREPAID: Headroom = { pools: [], planMonthlyUsd: null };

@@ -16,10 +16,9 @@ import type { Config } from '../config/schema.ts';
 import { ownerOf } from '../descriptions/owner.ts';
 import { onDemandMonthlyUsd, type Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
-import type { Recovery, Statement } from '../model/bill.ts';
+import type { Headroom, Recovery, Statement } from '../model/bill.ts';
 import type { DesignChange } from '../model/saving.ts';
 import { fixedCapacity } from '../model/scaling.ts';
-import type { Headroom } from './charges.ts';
 import { type Cost, type Costed, capacityUsd } from './costed.ts';
 
 /** A partition key's share of the writes of a table or GSI, from a recording or the stack's summaries. */

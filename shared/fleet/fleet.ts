@@ -2,7 +2,6 @@
 
 import type { AdviceInput } from '../advice/lines.ts';
 import { sentences } from '../base/text.ts';
-import type { Statement } from '../model/bill.ts';
 import { withProfile } from '../model/command.ts';
 import { type Advice, isDoubted, largestSavingFirst } from '../review/result.ts';
 import type { BillCheck } from './bill-check.ts';
@@ -13,6 +12,7 @@ import { type Commitments, commitmentsFor } from './commitments.ts';
 import type { GroupBy, GroupKey } from './groups.ts';
 import { tagNamesOf, tagOf } from './groups.ts';
 import { type FleetAdvice, labeller, type Origin, spansAccounts, type Unread, unreadTexts } from './member.ts';
+import type { Stated } from './prepaid.ts';
 import { statementsOf } from './prepaid.ts';
 import { profilesFor, STAND_IN_PROFILE_NOTE } from './profiles.ts';
 import { someTables } from './selection.ts';
@@ -21,11 +21,9 @@ import { type Group, groupedSpend, type Spend, totalSpend } from './spend.ts';
 import { type Ranked, type ReviewedTable, ranked } from './standing.ts';
 import { type SteadyUse, steadyUseOf } from './steady-use.ts';
 
-export interface Member {
-  advice: FleetAdvice;
+export interface Member extends Stated {
   profile: string | null;
   steadyUse: SteadyUse;
-  statements: readonly Statement[];
 }
 
 /** It keeps what the report needs of the input, whose metrics are too large to hold for a whole fleet. */

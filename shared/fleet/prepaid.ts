@@ -1,14 +1,14 @@
 // Reserved capacity and Savings Plans that an account already holds. Its tables share them, and so share what is spare.
 
-import type { Charge, Headroom } from '../advice/charges.ts';
+import type { Charge } from '../advice/charges.ts';
 import { forfeitUsd, headroomAfter, inPool, reservableUnitsOf, throughputUsd, totalUsd } from '../advice/charges.ts';
 import { compareText, groupBy, sum } from '../base/lists.ts';
 import type { Outlay } from '../costs/savings.ts';
 import { HOURS_PER_MONTH } from '../formulas/prices.ts';
 import { OPERATIONS } from '../formulas/units.ts';
-import type { Reservable, Statement } from '../model/bill.ts';
+import type { Headroom, Reservable, Statement } from '../model/bill.ts';
 import { savedUsd } from '../model/saving.ts';
-import type { Member } from './fleet.ts';
+import type { FleetAdvice } from './member.ts';
 export const reservedUnits = ({ bought, covered }: Reservable): number => Math.max(bought, covered);
 
 /** `today` is what the account's scanned tables are charged, which is fresher than the statements but may be only a part. */
@@ -36,8 +36,14 @@ export function headroomOf(statements: readonly Statement[], today: readonly Cha
 
 export const isPrepaid = ({ pools, planMonthlyUsd }: Headroom): boolean => pools.length > 0 || planMonthlyUsd !== null;
 
+export interface Stated {
+  advice: FleetAdvice;
+  /** Of those of its Regions for which Cost Explorer was read. */
+  statements: readonly Statement[];
+}
+
 /** The latest of each account and Region. */
-export function statementsOf(members: readonly Member[]): Statement[] {
+export function statementsOf(members: readonly Stated[]): Statement[] {
   const all = members
     .toSorted((a, b) => compareText(b.advice.evidence.now, a.advice.evidence.now))
     .flatMap(({ statements }) => statements);
@@ -45,7 +51,7 @@ export function statementsOf(members: readonly Member[]): Statement[] {
 }
 
 /** A table that was advised as if nothing were prepaid. */
-export interface Prepayer<Self> extends Member {
+export interface Prepayer<Self> extends Stated {
   outlay: Outlay;
   /** Advises it again. It is there if its account holds a commitment. */
   within?: (headroom: Headroom) => Self;

@@ -1,6 +1,6 @@
 // The lines of a bill, and what is read for them beyond a table's description and metrics.
 
-import type { PerOperation } from '../formulas/units.ts';
+import type { Operation, PerOperation } from '../formulas/units.ts';
 export const BILL_ITEMS = ['throughput', 'storage', 'pitr', 'backups'] as const;
 export type BillItem = (typeof BILL_ITEMS)[number];
 
@@ -47,4 +47,19 @@ export interface Statement {
   reservable: PerOperation<Reservable>;
   /** Throughput at list prices, by whether a Savings Plan paid for it. Reserved units are in neither. */
   planned: { coveredHourlyUsd: number; uncoveredHourlyUsd: number };
+}
+
+/** Reads or writes in one Region, which is what a reservation is for. */
+export interface Pool {
+  region: string;
+  operation: Operation;
+  units: number;
+}
+
+/** What an account can give up before something that it has paid for goes unused. */
+export interface Headroom {
+  /** Only those that have a reservation. */
+  pools: Pool[];
+  /** At list prices. Null without a Savings Plan. */
+  planMonthlyUsd: number | null;
 }

@@ -11,7 +11,7 @@ import type { FindingJson, Severity } from '../model/finding.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
 import { verdictText } from '../review/wording.ts';
 import { findingsBesideSavings, foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
-import { tableBillSection } from './bill.ts';
+import { billNotes, tableBillSection } from './bill.ts';
 import type { Block, Content } from './blocks.ts';
 import { blocksOf, chart, labelled, list, notesSection, section, unfolded } from './blocks.ts';
 import { changeSections, workingHint } from './change.ts';
@@ -89,6 +89,8 @@ export function adviceBlocks(
     some.map((one) => findingSection(one, followNote(advice.owner, one.doNow)));
   const planned = worstEventFirst([advice]);
   const [isBrief, isIdle] = [depth === 'brief', advice.findings.some(({ kind }) => kind === 'idle-table')];
+  // Someone whose table is in trouble needs its one change, and no comparison or saving.
+  const isUrgent = isBrief && critical.length > 0;
   const blocks = blocksOf(
     // Nothing else can be believed while the numbers are in doubt.
     isDoubted(advice) && verdictSection(table),
@@ -100,12 +102,11 @@ export function adviceBlocks(
     changeSections(advice, isBrief),
     section(
       'Cost against risk',
-      // Someone whose table is in trouble needs its one change, not a comparison. An idle one has nothing to compare.
-      !(isBrief && (critical.length > 0 || isIdle)) && optionBlocks(table),
+      !isUrgent && !(isBrief && isIdle) && optionBlocks(table),
       list(furtherSavingTexts(advice)),
       !isBrief && !isDoubted(advice) && charts.map((one) => chart(demandChart(table, one))),
     ),
-    tableBillSection(advice),
+    !isUrgent && tableBillSection(advice),
     isBrief
       ? section(
           'Worth a look',
@@ -113,7 +114,7 @@ export function adviceBlocks(
         )
       : [sections(remarks), workingSection(advice)],
     beforeNotes,
-    notesSection([...notes, ...when(isBrief, workingHint(advice))]),
+    notesSection([...notes, ...(isUrgent ? [] : billNotes(advice)), ...when(isBrief, workingHint(advice))]),
   );
   return depth === 'all' ? unfolded(blocks) : blocks;
 }

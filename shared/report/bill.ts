@@ -44,29 +44,45 @@ export function billText(bill: FleetBill): string {
   return `The ${isWhole ? '' : 'known '}bill is an estimated ${usd(bill.monthlyUsd)} a month: ${billLinesText(bill)}`;
 }
 
+const isOnlyThroughput = ({ bill }: Advice): boolean =>
+  bill.every(({ item, monthlyUsd }) => item === 'throughput' || !monthlyUsd);
+
+/** What is left to say where the verdict has given the only cost and the only saving. */
+export function billNotes(advice: Advice): string[] {
+  const { bill, savings, mode } = advice;
+  const unknown = bill.filter(({ monthlyUsd }) => monthlyUsd === null).map(({ item }) => item);
+  const isSaid = !isOnlyThroughput(advice) || savings.some(({ kind }) => kind !== 'capacity');
+  return sentences(
+    !isSaid &&
+      unknown.length > 0 &&
+      !unknown.includes('throughput') &&
+      `Only throughput is priced. Unknown, and not counted: ${unknown.map((item) => ITEM_NAMES[item]).join(', ')}.`,
+    // A provisioned table has a warning.
+    mode !== 'provisioned' &&
+      savings.length === 1 &&
+      savings[0].kind === 'capacity' &&
+      savings[0].isUnchecked &&
+      'The saving is unchecked against any Savings Plan that you already hold.',
+  );
+}
+
 /** The capacity saving has been shown already, as the verdict. */
 export function tableBillSection(advice: Advice): Content {
-  const bill = fleetBill([advice]);
-  const others = advice.savings.filter(({ kind }) => kind !== 'capacity');
+  const [bill, { savings, classChange }] = [fleetBill([advice]), advice];
+  const others = savings.filter(({ kind }) => kind !== 'capacity');
+  if (others.length === 0 && isOnlyThroughput(advice)) return null;
   return [
-    bill.monthlyUsd !== null &&
-      section(
-        '',
-        billText(bill),
-        advice.savings.length > 1 &&
-          `Its ${count(advice.savings.length)} savings come to ${usd(bill.savingMonthlyUsd)} a month.`,
-        advice.savings.length > 1 && section('', savingsGrid(advice.savings, { isLinked: false })),
-        uncheckedNote(advice.savings.length > 1 ? advice.savings : others),
-        others.length === 0 &&
-          advice.mode !== 'provisioned' &&
-          advice.savings[0]?.isUnchecked &&
-          'The saving is unchecked against any Savings Plan that you already hold.',
-      ),
-    others.map((saving) =>
-      savingSection(
-        saving,
-        saving.kind === 'table-class' && advice.classChange && classChangeBlocks(advice.classChange, advice.owner),
-      ),
+    section(
+      'The whole bill',
+      billText(bill),
+      savings.length > 1 && [
+        `Its ${count(savings.length)} savings come to ${usd(bill.savingMonthlyUsd)} a month.`,
+        section('', savingsGrid(savings, { isOfOneTable: true })),
+      ],
+      others.length > 0 && uncheckedNote(savings),
+    ),
+    others.map((one) =>
+      savingSection(one, one.kind === 'table-class' && classChange && classChangeBlocks(classChange, advice.owner)),
     ),
   ];
 }

@@ -9,7 +9,7 @@ import type { Commitments } from '../fleet/commitments.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { GroupBy } from '../fleet/groups.ts';
 import { type FleetAdvice, spansAccounts } from '../fleet/member.ts';
-import { isCritical, isJudged, type Ranked, worstEventFirst } from '../fleet/standing.ts';
+import { isCritical, isJudged, needsAttention, type Ranked, worstEventFirst } from '../fleet/standing.ts';
 import { followUpHeadline, followUpTexts } from '../follow-up/words.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
 import { adviceBlocks, type Depth } from './advice.ts';
@@ -82,12 +82,14 @@ export function fleetSummary(view: AdviceView, { showsTables = false, showsAll =
     .sort((a, b) => Number(isCritical(b)) - Number(isCritical(a)));
   const later = troubled.slice(troubled.length > LEADING_TROUBLES ? LEADING_TROUBLES - 1 : LEADING_TROUBLES);
   const leading = troubled.filter((table) => !later.includes(table));
+  const events = eventsOf(tables).map((planned) => eventSection(planned, runbookSection(planned, !showsTables)));
+  const first = events.length > 0 ? leading.filter(isCritical) : [];
   return blocksOf(
-    section('', leading.filter(isCritical).map(troubleLines)),
-    eventsOf(tables).map((planned) => eventSection(planned, runbookSection(planned, !showsTables))),
+    section('', first.map(troubleLines)),
+    events,
     section(
       '',
-      leading.filter((table) => !isCritical(table)).map(troubleLines),
+      leading.filter((table) => !first.includes(table)).map(troubleLines),
       later.length > 0 && paragraph(`…and ${plural(later.length, 'more table')} in trouble, listed below.`, 'warning'),
     ),
     followUpSection(all),
@@ -137,7 +139,8 @@ export function adviceReport(view: AdviceView, detail: { all?: boolean; working?
   ];
   return [
     missingSection(missing),
-    headlineBlock(adviceHeadline(tables, missing)),
+    // Trouble and events speak for themselves.
+    !tables.some(needsAttention) && eventsOf(tables).length === 0 && headlineBlock(adviceHeadline(tables, missing)),
     fleetSummary(view, { showsTables: isDetailed, showsAll: !!detail.all }),
     section('', rankingGrid(tables)),
     rankingKey(tables),

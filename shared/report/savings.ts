@@ -16,11 +16,14 @@ export const UNCHECKED_TEXT =
   '"Unchecked": reserved capacity or a Savings Plan that you already hold could take it away.';
 
 /** `firstRank` is for the later part of a list. `isLinked` is for a page that has each table's advice. */
-export const savingsGrid = (savings: readonly Saving[], { firstRank = 1, isLinked = true } = {}): Block[] =>
+export const savingsGrid = (
+  savings: readonly Saving[],
+  { firstRank = 1, isLinked = true, isOfOneTable = false } = {},
+): Block[] =>
   gridOf('Savings', savings, [
     figures('#', (one) => count(firstRank + savings.indexOf(one))),
     figures('A month', ({ monthlyUsd }) => usd(monthlyUsd)),
-    words('Table', ({ table }) => (isLinked ? tableLink(table) : table)),
+    words('Table', ({ table }) => (isOfOneTable ? null : isLinked ? tableLink(table) : table)),
     words('What to do', ({ title }) => title),
     words('It takes', ({ needs }) => NEEDS_TEXT[needs]),
     words(
@@ -36,13 +39,13 @@ function aloneText({ monthlyUsd, aloneMonthlyUsd }: Saving): string | false {
   const alone = aloneMonthlyUsd > 0 ? `save ${usd(aloneMonthlyUsd)}` : `cost ${usd(-aloneMonthlyUsd)} more`;
   return (
     Math.abs(aloneMonthlyUsd - monthlyUsd) > 0.015 &&
-    `That is on top of the table's other changes. Alone it would ${alone}.`
+    `The figure is what it adds to the table's other changes. Alone, it would ${alone}.`
   );
 }
 
 /** Its evidence and its risk. */
 export const savingGrounds = (saving: Saving): Content => [
-  sentences(aloneText(saving), saving.evidence).join(' '),
+  sentences(saving.evidence, aloneText(saving)).join(' '),
   labelled('Risk', saving.risk),
 ];
 

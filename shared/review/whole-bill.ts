@@ -61,7 +61,7 @@ export function withBill(advice: Advice, study: Study, context: BillContext): { 
       ...{ table: advice.name, index, kind, monthlyUsd, aloneMonthlyUsd, isUnchecked },
       basis: advice.mode === null ? 'assumed' : 'estimated',
       needs: NEEDS[kind] ?? 'code',
-      ...savingWords(saving, study, advice),
+      ...savingWords(saving, study, advice, decision),
       commands: commands[kind] ?? [],
     };
   });

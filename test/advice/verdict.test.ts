@@ -84,9 +84,7 @@ test('a rejected plan is neither shown as the plan nor reserved', () => {
     { ...table, days: 28 },
   );
   expect([advice.action, advice.isPlanAdvised, advice.plan[0].write.min > 500]).toEqual(['keep', false, true]);
-  expect(advice.alternatives).toMatchObject([
-    { text: expect.stringContaining('Reserve 100 write'), savingMonthlyUsd: 25.61 },
-  ]);
+  expect(advice.working.at(-1).steadyUnits).toBe(143);
   expect(printed(advice)).not.toMatch(/\bplan +\$|Plan/);
 });
 

@@ -16,7 +16,7 @@ test('no consumed points are idle; points that could not be read are unknown', (
   const table = { info: info('orders', { capacity: [1, 500] }) };
   expect(adviceFor(empty, table)).toMatchObject({
     verdict: 'on-demand',
-    findings: [{ kind: 'idle-table', monthlyUsd: 237.34, redesign: [expect.stringContaining('Glacier')] }],
+    findings: [{ kind: 'idle-table', monthlyUsd: 237.34, redesign: [expect.stringContaining('Keep it for now')] }],
   });
   expect(
     adviceFor(

@@ -2,16 +2,22 @@ import Papa from 'papaparse';
 import { fleetCsv } from '../../cli/fleet/csv.ts';
 import { commitmentsFor } from '../../shared/fleet/commitments.ts';
 import { unreadTexts } from '../../shared/fleet/member.ts';
+import { statementsOf } from '../../shared/fleet/prepaid.ts';
 import { profilesFor } from '../../shared/fleet/profiles.ts';
 import { groupedSpend, totalSpend } from '../../shared/fleet/spend.ts';
 import { plainText } from '../../shared/report/lines.ts';
 import { usage } from '../support/advice.ts';
 import { gsi } from '../support/builders.ts';
+import { statement } from '../support/costs.ts';
 import { digestOf } from '../support/digest.ts';
 import { member as memberOver, STAGING } from '../support/fleet.ts';
 
-const member = (name, options) => memberOver(name, { days: 28, ...options });
-const commitments = (...members) => commitmentsFor(members.map(({ steadyUse }) => steadyUse));
+const member = (name, options) => memberOver(name, { days: 28, statement: statement(), ...options });
+const commitments = (...members) =>
+  commitmentsFor(
+    members.map(({ steadyUse }) => steadyUse),
+    statementsOf(members),
+  );
 const reserved = (...members) =>
   commitments(...members).reserved.map(({ region, operation, units }) => `${units} ${operation} ${region}`);
 
@@ -60,7 +66,7 @@ describe('reserved capacity', () => {
     expect(commitments(steady('young', 1000, { days: 1 }), steady('discounted', 1000, { config }))).toEqual({
       reserved: [],
       savingsPlan: null,
-      leftOut: { noVerdict: 1, ownPrices: 1, awaitingEvent: 0, shortHistory: 0 },
+      leftOut: { noVerdict: 1, ownPrices: 1, awaitingEvent: 0, shortHistory: 0, awaitingSaving: 0, unchecked: 0 },
     });
   });
 
@@ -80,10 +86,31 @@ describe('reserved capacity', () => {
   ])('nothing is committed for %s, in either mode', (_, options) => {
     for (const one of [member('a', options), member('a', { ...options, capacity: [1, 3000] })]) {
       const { reserved: offered, savingsPlan } = commitments(one);
-      expect([offered, one.advice.alternatives.filter(({ kind }) => kind === 'reserved-capacity')]).toEqual([[], []]);
+      expect(offered).toEqual([]);
       // The five writes a second that were there all along cost a cent an hour.
       expect(savingsPlan?.hourlyCommitmentUsd ?? 0).toBeLessThan(0.012);
     }
+  });
+
+  test('nothing is sized unless the commitments that are held already are known', () =>
+    expect(commitments(steady('a', 1000, { statement: null }))).toMatchObject({
+      reserved: [],
+      savingsPlan: null,
+      leftOut: { unchecked: 1 },
+    }));
+
+  test.each([
+    ['that the account bought', { bought: 700 }],
+    ['that another account of the organisation bought', { covered: 700 }],
+  ])('a reservation %s is not bought again', (_, write) => {
+    const held = { statement: statement({ write }) };
+    expect(reserved(steady('a', 600, held), steady('b', 400, held))).toEqual(['300 write us-east-1']);
+    expect(commitments(steady('a', 600, held))).toMatchObject({ reserved: [], savingsPlan: null });
+  });
+
+  test('a table that is to change its class is not reserved for', () => {
+    const large = steady('a', 1000, { TableSizeBytes: 2 ** 44 });
+    expect(commitments(large)).toMatchObject({ reserved: [], leftOut: { awaitingSaving: 1 } });
   });
 
   test('spare capacity that is kept for an event is not reserved', () => {
@@ -116,6 +143,12 @@ describe('the Savings Plan', () => {
         spiky('shorter', () => 100),
       ).savingsPlan.onDemandHourlyUsd,
     ).toBe(0.27);
+  });
+
+  test('leaves out what a plan covers already', () => {
+    const planFor = (coveredHourlyUsd) =>
+      commitments(spiky('a', () => 100, { statement: statement({ planned: { coveredHourlyUsd } }) })).savingsPlan;
+    expect([planFor(0.1).onDemandHourlyUsd, planFor(0.3)]).toEqual([0.125, null]);
   });
 
   test('does not cover reserved units again', () => {

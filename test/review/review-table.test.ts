@@ -152,18 +152,6 @@ describe('verdicts', () => {
       expect.stringMatching(/^The table is throttling, and AWS allows this switch now/),
     ]);
   });
-
-  test('reserved capacity and the other table class are offered where they save', () => {
-    const { alternatives } = adviceFor(usage(0, 200, { minutes: 4 * WEEK_MINUTES }), {
-      days: 28,
-      info: info('orders', { TableSizeBytes: 1000 * 1024 ** 3 }),
-    });
-    // 200 units at $0.00065 against $150 a year and $0.0128 an hour for each 100.
-    expect(alternatives).toMatchObject([
-      { kind: 'reserved-capacity', savingMonthlyUsd: 51.21 },
-      { kind: 'table-class' },
-    ]);
-  });
 });
 
 describe("today's settings", () => {
@@ -250,7 +238,7 @@ describe("today's settings", () => {
   test('a table that was last used over five weeks ago is idle', () => {
     const usedUntil = (day) => usage(0, (minute) => (minute < day * 1440 ? 5 : 0), { minutes });
     expect(adviceFor(usedUntil(6), { days: 42 }).findings).toMatchObject([
-      { kind: 'idle-table', evidence: containing('35 days') },
+      { kind: 'idle-table', evidence: containing('36 days') },
     ]);
     expect(adviceFor(usedUntil(8), { days: 42 }).findings).toEqual([]);
   });

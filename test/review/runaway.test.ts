@@ -1,3 +1,4 @@
+import { NOTHING_PREPAID } from '../../shared/advice/charges.ts';
 import { steadyUseOf } from '../../shared/fleet/steady-use.ts';
 import { adviceFor, advisedFor, containing, quotasOf, usage } from '../support/advice.ts';
 import { DAY, gsi, info, START_MS } from '../support/builders.ts';
@@ -49,7 +50,12 @@ test('nothing is committed to while it goes on', () => {
   const input = { days: 35, info: info('orders') };
   const useOf = (times) => {
     const metrics = usage(0, (minute) => (minute > 32 * 1440 ? times : 1) * 1370, { minutes: 35 * 1440 });
-    return steadyUseOf(advisedFor(metrics, input).advice, { region: 'us-east-1', metrics, replicas: [] });
+    return steadyUseOf(advisedFor(metrics, input).advice, {
+      region: 'us-east-1',
+      metrics,
+      replicas: [],
+      headroom: NOTHING_PREPAID,
+    });
   };
   expect(useOf(1).floors).not.toEqual([]);
   expect(useOf(3)).toMatchObject({ floors: [], onDemand: null });

@@ -3,11 +3,13 @@
 import { groupBy, sum, unique } from '../../base/lists.ts';
 import { cents, count, moneyText, plural, someOf, usd } from '../../base/text.ts';
 import { DAY_MS, dateText, floorTo, isoTimeOrNull, timeText } from '../../base/time.ts';
+import { fleetBill } from '../../fleet/bills.ts';
 import { leadingRegion } from '../../fleet/member.ts';
 import { isJudged, mostPressingFirst, worstEventFirst } from '../../fleet/standing.ts';
 import { followUpTexts, realisedUsd } from '../../follow-up/words.ts';
 import { commandText } from '../../model/command.ts';
 import { type Finding, type FindingJson, isAlerting } from '../../model/finding.ts';
+import { savedUsd } from '../../model/saving.ts';
 import type { StackPlace } from '../../model/stack.ts';
 import type { Incident } from '../../monitor/incident.ts';
 import type { StandingRaise } from '../../monitor/raises.ts';
@@ -15,6 +17,7 @@ import { dearestFirst } from '../../monitor/raises.ts';
 import { WEEK_MS, weekOf } from '../../monitor/week.ts';
 import { type Advice, largestSavingFirst } from '../../review/result.ts';
 import { verdictText } from '../../review/wording.ts';
+import { findingsBesideSavings } from '../../review/words/folded.ts';
 import { worded } from '../../rules/worded.ts';
 import { atMost, type Block, blocksOf, commands, list, section } from '../blocks.ts';
 import { readinessText } from '../event.ts';
@@ -77,7 +80,15 @@ function savingText(advice: Advice, nowMs: number): string {
   return `${verdictText({ ...advice, action: step })}. ${when}, by the advice of ${dateText(Date.parse(evidence.now))}.`;
 }
 
-function savingBlocks(changes: readonly Advice[], holds: Holds, nowMs: number): Block[] {
+/** What the advice on capacity does not cover. */
+function otherSavingsText(all: readonly Advice[]): string | false {
+  const others = fleetBill(all).savings.filter(({ kind }) => kind !== 'capacity');
+  const [best] = others;
+  const rest = others.length > 1 ? ` With ${count(others.length - 1)} more, that is ${usd(savedUsd(others))}.` : '';
+  return !!best && `Beyond capacity, ${best.table}: ${best.title}. That ${moneyText(best.monthlyUsd)}.${rest}`;
+}
+
+function savingBlocks(all: readonly Advice[], changes: readonly Advice[], holds: Holds, nowMs: number): Block[] {
   const savings = changes.filter(({ savingMonthlyUsd }) => savingMonthlyUsd > 0);
   const held = savings.filter(({ name }) => holds.has(name));
   const free = savings.filter(({ name }) => !holds.has(name));
@@ -90,6 +101,8 @@ function savingBlocks(changes: readonly Advice[], holds: Holds, nowMs: number): 
     held.length > 0 &&
       `Another ${usd(totalUsd(held))} a month is on ${plural(held.length, 'table')} that had an outage, and should wait for a calm week: ` +
         `${dated.slice(0, NAMED).join('; ')}${dated.length > NAMED ? `; and ${count(dated.length - NAMED)} more` : ''}.`,
+    otherSavingsText(all.filter(({ name }) => !holds.has(name))),
+    free.length > 0 && 'All are unchecked against reserved capacity and Savings Plans, which "tablewise scan" reads.',
   );
 }
 
@@ -142,7 +155,9 @@ export function digestNotice(digest: Digest, nowMs: number, place: StackPlace): 
   const undecided = tables.filter((name) => !judged.has(name));
 
   const findings = [
-    ...own.flatMap((advice) => advice.findings.filter((one) => isAlerting(one) || one.monthlyUsd !== undefined)),
+    ...own.flatMap((advice) =>
+      findingsBesideSavings(advice).filter((one) => isAlerting(one) || one.monthlyUsd !== undefined),
+    ),
     // The Region that advises may have no stack, and its readers may not be this Region's.
     ...elsewhere.flatMap((advice) => advice.findings.filter((one) => isAlerting(one) && one.region === advice.region)),
     ...standing.map(worded),
@@ -193,7 +208,7 @@ export function digestNotice(digest: Digest, nowMs: number, place: StackPlace): 
         ...Array.from(groupBy(trouble, ({ table }) => table).values(), ([worst]) => findingText(worst)),
       ]),
       harmBlocks(all, holds, place),
-      savingBlocks(changes, holds, nowMs),
+      savingBlocks(own, changes, holds, nowMs),
       section(
         plural(tables.length, 'table'),
         changes.length === 0 &&

@@ -17,7 +17,7 @@ const GB_BYTES = 1024 ** 3;
 /** For a GB in S3 Glacier Flexible Retrieval, in us-east-1. */
 const GLACIER_GB_MONTH_USD = 0.0036;
 
-function capacityWords(advice: Advice): SavingWords {
+function capacityWords(advice: Advice, decision: Decision | null): SavingWords {
   const { verdict, action, reason, refusedShare, margins, notBefore } = advice;
   const surge = margins?.survivesMultiple
     ? `, and survives a sudden rise to ${count(margins.survivesMultiple, 1)} times the traffic`
@@ -26,7 +26,7 @@ function capacityWords(advice: Advice): SavingWords {
     title: notBefore
       ? `Switch to ${verdict}, from ${dateText(Date.parse(notBefore))}`
       : `${action === 'retune' ? 'Retune' : 'Switch to'} ${verdict}${action === 'retune' ? ' capacity' : ''}`,
-    evidence: [reason],
+    evidence: sentences(reason, decision?.headroom && prepaidWarnings(decision)),
     risk:
       verdict === 'on-demand'
         ? 'The bill then follows the traffic, up as well as down.'
@@ -72,10 +72,15 @@ function classWords(saving: Extract<PricedSaving, { kind: 'table-class' }>): Sav
   };
 }
 
-export function savingWords(saving: PricedSaving, study: Study, advice: Advice): SavingWords {
+export function savingWords(
+  saving: PricedSaving,
+  study: Study,
+  advice: Advice,
+  decision: Decision | null,
+): SavingWords {
   switch (saving.kind) {
     case 'capacity':
-      return capacityWords(advice);
+      return capacityWords(advice, decision);
     case 'idle-table':
     case 'unread-index':
       return unusedWords(study, saving);
@@ -111,6 +116,6 @@ export function prepaidWarnings(decision: Decision): string[] {
   );
   return when(
     parts.length > 0,
-    `The account has already paid for reserved capacity or a Savings Plan. At list prices, ${parts.join(' and ')} of that unused, which is counted as a cost.`,
+    `The account has already paid for reserved capacity or a Savings Plan. After its larger savings, ${parts.join(' and ')} of that unused, which is counted as a cost.`,
   );
 }
