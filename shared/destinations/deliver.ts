@@ -3,7 +3,8 @@ import { messageOf } from '../base/errors.ts';
 import { groupBy, peakOf } from '../base/lists.ts';
 import type { Alert } from '../monitor/incident.ts';
 import { isClosing } from '../monitor/routes.ts';
-import { alertNotice, type NoticeOptions, withoutDetails } from '../report/notices/alert.ts';
+import { alertNotice, withoutDetails } from '../report/notices/alert.ts';
+import type { NoticeOptions } from '../report/notices/notice.ts';
 import { type Destination, RefusedError } from './destination.ts';
 
 export interface Delivery {

@@ -80,8 +80,9 @@ test('an alert that names the key gives its remedy once', async () => {
   await stack.watchUntil(1);
   expect(stack.messages()[0].text.filter((line) => /Slow down|Spread the key/.test(line))).toEqual([
     expect.stringContaining('1. Slow down or queue the writers of this key'),
-    expect.stringMatching(/over \d+ suffixes/),
   ]);
+  // The message has no room for the redesign.
+  expect(stack.alerts()[0].findings[1].redesign).toEqual([expect.stringMatching(/over \d+ suffixes/)]);
 });
 
 test('throttling is one incident that goes on when its stream is unlisted', async () => {

@@ -69,12 +69,14 @@ const LABELS = {
 /** Slack gets only words, so they are read back as a person would read them. */
 function alertsInSlack({ text, blocks }) {
   const listing = blocks.find((block) => block.text?.text.startsWith('▸ What happened'))?.text.text ?? text;
-  return Array.from(
-    listing.matchAll(/(WARNING|CRITICAL|RECOVERED|DELETED)( \([a-z ]+\))? (table-\d+):/g),
-    ([, level, label = '', table]) => ({
-      table,
-      reason: level.endsWith('ED') ? level.toLowerCase() : LABELS[label],
-    }),
+  // A line is one alert's headline, or the alerts that several tables had alike.
+  return listing.split('\n').flatMap((line) =>
+    (line.match(/table-\d+/g) ?? []).flatMap((table) =>
+      Array.from(line.matchAll(/(WARNING|CRITICAL|RECOVERED|DELETED)( \([a-z ]+\))?/g), ([, level, label = '']) => ({
+        table,
+        reason: level.endsWith('ED') ? level.toLowerCase() : LABELS[label],
+      })),
+    ),
   );
 }
 

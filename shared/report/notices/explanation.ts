@@ -8,19 +8,19 @@ import { blocksOf, commands, section } from '../blocks.ts';
 import { briefCallers, WHAT_CHANGED, weighedText } from '../explanation.ts';
 import { stepBlocks } from '../finding.ts';
 import type { Notice } from './notice.ts';
-import { footerOf } from './notice.ts';
+import { footerOf, shortened } from './notice.ts';
 import { stackCommand } from './place.ts';
 /** For a cause that was found after its alert had gone. It has no thread, so it pages nobody. */
 export function explanationNotice({ id, table }: Incident, finding: Finding, place: StackPlace, atMs: number): Notice {
   const { title, changes, callers, doNow } = worded(finding);
-  const leads = finding.explanation?.leads.slice(0, 2) ?? [];
+  const leads = finding.explanation?.leads ?? [];
   const step = finding.steps.some(isCauseStep) && doNow[0];
-  return {
+  return shortened(['other-lead', 'gaps', 'callers'] as const, (cuts) => ({
     title: `${WHAT_CHANGED} on ${table.name}: ${title}`,
     tone: 'info',
     blocks: blocksOf(
-      leads.map(weighedText),
-      briefCallers(finding.explanation),
+      leads.slice(0, cuts.has('other-lead') ? 1 : 2).map(weighedText),
+      !cuts.has('callers') && briefCallers(finding.explanation, !cuts.has('gaps')),
       step && stepBlocks(step, 'Before you add capacity'),
       section('See how it is now', commands(stackCommand({ ...table, stage: place.stage }, 'why', table.name))),
     ),
@@ -36,5 +36,5 @@ export function explanationNotice({ id, table }: Incident, finding: Finding, pla
       ...(callers && { callers }),
     },
     attributes: { type: 'explanation', table: [table.name] },
-  };
+  }));
 }

@@ -1,6 +1,6 @@
 // News of the monitor itself.
 
-import { duration, plural } from '../../base/text.ts';
+import { count, duration, plural } from '../../base/text.ts';
 import { isoTime, timeText } from '../../base/time.ts';
 import { commandIn } from '../../model/command.ts';
 import type { Severity } from '../../model/finding.ts';
@@ -8,7 +8,7 @@ import type { StackPlace } from '../../model/stack.ts';
 import type { FleetGap } from '../../monitor/gaps.ts';
 import { CATCH_UP_MS } from '../../monitor/limits.ts';
 import { type Block, blocksOf, commands, section } from '../blocks.ts';
-import { footerOf, type Notice } from './notice.ts';
+import { footerOf, type Notice, shortened } from './notice.ts';
 import { inAccount, placeOf, stackCommand } from './place.ts';
 
 const LISTED_GAPS = 20;
@@ -47,13 +47,17 @@ const outboxSection = (place: StackPlace): Block[] =>
 export function gapsNotice(gaps: readonly FleetGap[], place: StackPlace, nowMs: number): Notice {
   const [fromMs, untilMs] = [Math.min(...gaps.map((gap) => gap.fromMs)), Math.max(...gaps.map((gap) => gap.untilMs))];
   const listed = gaps.slice(0, LISTED_GAPS);
-  return {
+  return shortened(listed.slice(1).toReversed(), (cut) => ({
     title: gaps.every(({ source }) => source === 'destination')
       ? 'MONITOR: a page may be left open at a removed destination'
       : `MONITOR: alerts may be missing from ${timeText(fromMs)} to ${timeText(untilMs)}`,
     tone: 'warning',
     blocks: blocksOf(
-      listed.map(gapText),
+      listed.filter((gap) => !cut.has(gap)).map(gapText),
+      gaps.length > listed.length - cut.size && [
+        `…and ${count(gaps.length - listed.length + cut.size)} more. This shows them:`,
+        commands(stackCommand(place, 'status', '--all')),
+      ],
       gaps.some(({ source }) => source === 'throttles' || source === 'stream') && unjudgedSection(place),
       gaps.some(({ source }) => source === 'outbox') && outboxSection(place),
     ),
@@ -61,7 +65,7 @@ export function gapsNotice(gaps: readonly FleetGap[], place: StackPlace, nowMs: 
     thread: { id: `unjudged/${placeOf(place)}`, state: 'open' },
     data: { type: 'monitor', reason: 'unjudged', unjudged: listed.map(gapJson) },
     attributes: { type: 'monitor', reason: 'unjudged', severity: 'warning', firing: 'warning' },
-  };
+  }));
 }
 
 /** One of the stack's own CloudWatch alarms, going off or clearing. */

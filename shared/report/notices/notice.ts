@@ -25,6 +25,14 @@ export interface Notice {
   attributes: Record<string, string | string[]>;
 }
 
+export interface NoticeOptions {
+  isReplay: boolean;
+  /** Of the stack that sends it. */
+  stage?: string;
+  /** Whether the table has a stream to record. */
+  hasStream: (table: string) => boolean;
+}
+
 export const footerOf = (place: StackPlace, atMs: number, ...more: string[]): string =>
   ['tablewise', placeOf(place), ...more, timeText(atMs)].join(' · ');
 
@@ -33,3 +41,23 @@ export const noticeLines = ({ title, blocks, link, footer }: Notice): string[] =
   messageLines(title, blocks, section('', link && labelled(link.label, link.url), footer)).map(({ text }) =>
     printable(text),
   );
+
+/** Half a minute's reading. */
+const MOST_WORDS = 180;
+
+const isShort = (notice: Notice): boolean => noticeLines(notice).join(' ').split(/\s+/).length < MOST_WORDS;
+
+/**
+ * The whole notice if it is short. Otherwise it starts from all the `cuts`, and takes back each that there is room for,
+ * from the last. So one part that is too long does not cost the reader the others.
+ */
+export function shortened<Cut>(cuts: readonly Cut[], noticeWith: (made: ReadonlySet<Cut>) => Notice): Notice {
+  const whole = noticeWith(new Set());
+  if (isShort(whole)) return whole;
+  const made = new Set(cuts);
+  for (const cut of cuts.toReversed()) {
+    made.delete(cut);
+    if (!isShort(noticeWith(made))) made.add(cut);
+  }
+  return noticeWith(made);
+}

@@ -7,7 +7,7 @@ import { type TimelineEntry, totalsOf } from '../../monitor/story.ts';
 import { worded } from '../../rules/worded.ts';
 import { type Content, grid, labelled, section } from '../blocks.ts';
 import { findingSection } from '../finding.ts';
-import { totalsLines } from '../notices/alert.ts';
+import { totalsLines } from '../notices/headline.ts';
 import { patternTexts } from '../notices/patterns.ts';
 import { minuteCharts, troubleFacts } from './toll.ts';
 

@@ -48,6 +48,9 @@ export const throttleRemedies = remediesOf({
 });
 const { now, later } = throttleRemedies;
 
+/** It can wait, but whoever is given its finding's command has to read it first. */
+export const isCaution = ({ is }: Remedy): boolean => is === 'mind-cap';
+
 /** During throttling, what AWS allows matters more than the stricter rule that advice keeps to. */
 function switchSteps(context: Evidence, shortfalls: readonly Shortfall[]): Remedy[] {
   const { switches, rules, nowMs } = context;
