@@ -127,7 +127,8 @@ export function planLine(
     ['fixed', 'simulated'].includes(line.present?.basis ?? '') &&
     found.holds(current.settings);
   const plain = isTodayBest ? current : searched;
-  const wantsSchedule = (wantsOffer || settings.useSchedule) && usage && !hold && !isHeld(line);
+  // A job that throttles every night is what a schedule is for, and the limits keep it from going below today's settings.
+  const wantsSchedule = (settings.useSchedule || (wantsOffer && !isHeld(line))) && usage && !hold;
   const schedule = wantsSchedule && scheduledSettings(demand, limits, worlds, plain.meanCapacity);
   const named = (one: ScheduledAction): ScheduledAction => ({ ...one, name: `${one.name}-${line.operation}s` });
   const timetable = schedule ? cost({ ...schedule, schedules: schedule.schedules?.map(named) }) : null;

@@ -6,7 +6,7 @@ import { type Finding, isHeat, keysOf, subjectOf } from '../model/finding.ts';
 import { isSpendSpike } from '../rules/spend-spike.ts';
 import { asTold, type Bout, boutOf, boutsBehind, isRelapse, isSameLevel, noveltyOf } from './bouts.ts';
 import { type Alert, type Incident, type IncidentMove, type LifecycleRules, merged, type Pending } from './incident.ts';
-import { recurrenceOf } from './recurrence.ts';
+import { recurrenceOf, withCure } from './recurrence.ts';
 import { areTotalsPartial, totalsOf } from './story.ts';
 import { advanceThreads, levelOf, NOBODY, type Say, type Scene, type Thread } from './threads.ts';
 
@@ -117,8 +117,10 @@ export function announce(
 
   const news = current.filter(({ novelty }) => novelty === 'new').map(({ bout }) => bout);
   const findings = audible.length > 0 ? leadingWith(news, merged(audible), latest) : [];
-  const [worst] = boutsBehind((findings.length > 0 ? findings : before.active).slice(0, 1), bouts).slice(-1);
-  const recurrence = (worst && recurrenceOf(worst, bouts)) ?? undefined;
+  const goingOn = findings.length > 0 ? findings : before.active;
+  const [worst] = boutsBehind(goingOn.slice(0, 1), bouts).slice(-1);
+  const recurring = worst && recurrenceOf(worst, bouts);
+  const recurrence = recurring ? withCure(recurring, goingOn) : undefined;
   const isStale = !before.recurrence || nowMs - before.recurrence.usualMs > 2 * DAY_MS;
   let incident: Incident = { ...before, threads, recurrence: recurrence ?? (isStale ? undefined : before.recurrence) };
   const groups = groupBy(said, ({ say, thread }) =>

@@ -2,6 +2,8 @@
 
 import { medianOf } from '../base/lists.ts';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Span } from '../base/time.ts';
+import type { Finding } from '../model/finding.ts';
+import { isHeat, stepsNow } from '../model/finding.ts';
 import { type Bout, isSameLevel, lengthMs, MUCH_LARGER, spellsOf } from './bouts.ts';
 
 export interface Recurrence {
@@ -11,6 +13,8 @@ export interface Recurrence {
   usualMs: number;
   /** The time of that day which would have covered it on all of them, with room to spare. */
   window: Span;
+  /** Set where more provisioned capacity would cure it. */
+  needsCapacity?: boolean;
 }
 
 /** Twice can be chance. */
@@ -20,6 +24,7 @@ const DRIFT_MS = HOUR_MS;
 const LONGEST_MS = 6 * HOUR_MS;
 const MARGIN_MS = 15 * MINUTE_MS;
 const ROUNDING_MS = 5 * MINUTE_MS;
+const RAISES = ['raise', 'raise-to-about'];
 
 /** Much smaller bouts do not count, so that an outage is never passed off as the job that it coincides with. */
 export function recurrenceOf(bout: Bout, bouts: readonly Bout[]): Recurrence | null {
@@ -46,4 +51,12 @@ export function recurrenceOf(bout: Bout, bouts: readonly Bout[]): Recurrence | n
       untilMs: Math.ceil((lastMs + MARGIN_MS) / ROUNDING_MS) * ROUNDING_MS,
     },
   };
+}
+
+/** `findings` are the worst first. No capacity helps a hot key, and a table at its quota can have no more. */
+export function withCure(recurrence: Recurrence, findings: readonly Finding[]): Recurrence {
+  const [worst] = findings;
+  const canRaise = worst.cause === 'provisioned' && stepsNow(worst).some(({ is }) => RAISES.includes(is));
+  const isHot = findings.some((one) => isHeat(one) || one.cause === 'key-range');
+  return canRaise && !isHot ? { ...recurrence, needsCapacity: true } : recurrence;
 }

@@ -1,6 +1,15 @@
 import { SLOW, simulate } from '../../shared/capacity/simulate.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
-import { adviceFor, containing, provisioned, stepping, target, usage, WEEK_MINUTES } from '../support/advice.ts';
+import {
+  adviceFor,
+  containing,
+  provisioned,
+  recordedWrites,
+  stepping,
+  target,
+  usage,
+  WEEK_MINUTES,
+} from '../support/advice.ts';
 import { info, range, START_MS } from '../support/builders.ts';
 
 const scaling = [target('write', 900, 1200)];
@@ -125,6 +134,28 @@ describe('a scheduled minimum', () => {
     ]);
     expect(slowShare(batch, used.plan[0].write, minutes)).toBe(0);
     expect(used.change.commands.filter((command) => command.includes('put-scheduled-action'))).toHaveLength(2);
+  });
+
+  test.each([
+    ['fixed capacity', { min: 100, max: 100, targetPercent: null }, []],
+    ['auto scaling', { min: 100, max: 1000, targetPercent: 70 }, [target('write', 100, 1000)]],
+  ])('covers a job that %s throttles every night, and lowers nothing', (_, settings, scaling) => {
+    const job = (minute) => (minute % 1440 >= 120 && minute % 1440 < 150 ? 600 : 70);
+    const { metrics, units } = recordedWrites(job, settings, { minutes });
+    const refused = {
+      ...metrics.find(({ metric }) => metric === 'WriteThrottleEvents'),
+      metric: 'WriteProvisionedThroughputThrottleEvents',
+    };
+    const config = { advice: { useSchedule: true } };
+    const { plan, change } = adviceFor([...metrics, refused], {
+      days: 14,
+      info: provisioned(1, units),
+      scaling,
+      config,
+    });
+    expect(change.commands.filter((command) => command.includes('put-scheduled-action'))).toHaveLength(2);
+    expect(slowShare(job, plan[0].write, minutes)).toBe(0);
+    expect(plan[0].write.min).toBeGreaterThanOrEqual(100);
   });
 
   test('is not offered when the batch moved on a day that it was not fitted to', () =>

@@ -134,6 +134,7 @@ describe('a nightly job', () => {
   const job = (minute) => within(minute % DAY, STARTS[Math.floor(minute / DAY)], 20) && 2000;
   const isBusy = (minute) => within(minute % DAY, 115, 55);
   const triggers = (pages) => pages().filter((page) => page.endsWith('trigger')).length;
+  const SCAN = 'tablewise scan --only orders --use-schedule --region us-east-1';
   const SILENCE = 'tablewise silence orders --daily 01:40-02:45 --for 30d --region us-east-1';
 
   test.each([0, 12])(
@@ -144,14 +145,14 @@ describe('a nightly job', () => {
       await runUntil(2 * DAY + 200, isBusy);
       const texts = heard('/pager').flatMap(({ body }) => body.payload?.custom_details.details ?? []);
       expect(texts.map((text) => text.includes('This recurs'))).toEqual([false, false, true]);
-      expect(texts[2]).toContain(SILENCE);
+      for (const command of ['aws dynamodb update-table', SCAN, SILENCE]) expect(texts[2]).toContain(command);
       expect(Math.max(...stack.messages().map(({ text }) => text.join(' ').split(/\s+/).length))).toBeLessThan(180);
       expect(stack.alerts().find(({ recurs }) => recurs).recurs).toEqual({
         days: 3,
         at: '02:00',
         daily: '01:40-02:45',
       });
-      expect(await statusText()).toContain(SILENCE);
+      for (const command of [SCAN, SILENCE]) expect(await statusText()).toContain(command);
 
       const span = firstDailySpan(parseDailyRange('01:40-02:45'), account.nowMs);
       const mute = { table: 'orders', ...span, dailyUntilMs: account.nowMs + 720 * HOUR };
@@ -162,6 +163,14 @@ describe('a nightly job', () => {
     },
     60_000,
   );
+
+  test.each(['KeyRangeThroughput', 'AccountLimit'])('that meets %s is offered no capacity', async (reason) => {
+    const { stack, throttles, runUntil, statusText } = await paged();
+    throttles(job, { reason });
+    await runUntil(2 * DAY + 120, (minute) => minute % DAY === 135);
+    for (const text of [stack.messages().at(-1).text.join(' '), await statusText()])
+      expect([text.includes('--daily'), text.includes('--use-schedule')]).toEqual([true, false]);
+  });
 
   test('is not blamed for an outage at its hour', async () => {
     const { stack, throttles, runUntil, pages } = await paged();

@@ -2,6 +2,7 @@
 
 import { duration, plural } from '../../base/text.ts';
 import { clockText } from '../../base/time.ts';
+import { commandIn } from '../../model/command.ts';
 import type { TableRef } from '../../model/table.ts';
 import type { Incident } from '../../monitor/incident.ts';
 import type { Recurrence } from '../../monitor/recurrence.ts';
@@ -17,6 +18,13 @@ export const patternTexts = ({ recurrence, relapsing }: Pick<Incident, 'recurren
     ? [`It keeps coming back, so the incident stays open until it has been gone for ${duration(relapsing.quietMs)}.`]
     : []),
 ];
+
+/** The advice sizes the schedule from the table's history, and gives another plan where that is cheaper. */
+export const capacityOffer = ({ needsCapacity }: Recurrence, { name, region }: TableRef): Content =>
+  needsCapacity && [
+    'For capacity that covers it, scheduled if that is cheapest:',
+    commands(commandIn(region, 'tablewise', 'scan', '--only', name, '--use-schedule')),
+  ];
 
 export const silenceOffer = ({ window }: Recurrence, table: TableRef & { stage?: string }): Content => [
   'To mute the whole table at that time:',

@@ -16,7 +16,7 @@ import { briefCallers, WHAT_CHANGED, weighedText } from '../explanation.ts';
 import { stepBlocks } from '../finding.ts';
 import type { Cuts } from './cuts.ts';
 import type { NoticeOptions } from './notice.ts';
-import { silenceOffer } from './patterns.ts';
+import { capacityOffer, silenceOffer } from './patterns.ts';
 import { inAccount, stackCommand } from './place.ts';
 import { restSection, statusPointer } from './rest.ts';
 
@@ -154,7 +154,11 @@ export function troubleSections(alert: Alert, options: NoticeOptions, cuts: Cuts
     !options.isReplay &&
       recurrence &&
       !cuts.has('pattern') &&
-      section('If it is expected', silenceOffer(recurrence, { ...table, stage: options.stage })),
+      section(
+        'If it is expected',
+        capacityOffer(recurrence, table),
+        silenceOffer(recurrence, { ...table, stage: options.stage }),
+      ),
     restSection(alert, rest, options, cuts),
     offersWhy
       ? whySection(alert, options, cuts)

@@ -51,7 +51,7 @@ const thread = z.object({
 const eased = span.extend({ remains: z.enum(['warning', 'relapses']) }).optional();
 const patterns = {
   relapsing: z.object({ untilMs: time, quietMs: amount }).optional(),
-  recurrence: z.object({ days: amount, usualMs: time, window: span }).optional(),
+  recurrence: z.object({ days: amount, usualMs: time, window: span, needsCapacity: z.boolean().optional() }).optional(),
 };
 
 const secondIncident = firstIncident.extend({

@@ -109,7 +109,12 @@ const anyAlert = fc
     reason: fc.constantFrom('opened', 'worsened', 'returned', 'identified', 'reminded', 'recovered', 'deleted'),
     dueAtMs: maybe(START_MS),
     areTotalsPartial: fc.boolean(),
-    recurrence: maybe({ days: 4, usualMs: START_MS, window: { fromMs: START_MS, untilMs: START_MS + HOUR } }),
+    recurrence: maybe({
+      days: 4,
+      needsCapacity: true,
+      usualMs: START_MS,
+      window: { fromMs: START_MS, untilMs: START_MS + HOUR },
+    }),
     relapsing: maybe({ untilMs: NOW_MS, quietMs: HOUR }),
   })
   .map(({ base, heat, leadsWithHeat, explanation, ...rest }) => {
