@@ -3,6 +3,7 @@
 import { hashText } from '../base/hash.ts';
 import { cover, isoTime, type Span } from '../base/time.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
+import type { Explanation } from '../model/explanation.ts';
 import { type Finding, isHeat, type NamedKey, type Severity, subjectOf, worstPerSubject } from '../model/finding.ts';
 import type { LineKey } from '../model/scaling.ts';
 import type { TableRef } from '../model/table.ts';
@@ -26,6 +27,9 @@ export interface TableBounds {
   mode: CapacityMode;
   lines: LineBounds[];
 }
+
+/** It has only the first lead and the first caller. */
+export type ToldCause = Explanation & { atMs: number };
 
 export interface Incident {
   id: string;
@@ -52,8 +56,8 @@ export interface Incident {
   recurrence?: Recurrence;
   /** The keys that its alerts named. Worse findings displace earlier ones, and a label must still lead to its key. */
   sentKeys?: NamedKey[];
-  /** When to look again at what changed, and which cause people have been told of. */
-  explained?: { dueAtMs: number | null; told: string | null };
+  /** When to look again at what changed, and the causes that people have been told of, oldest first. */
+  explained?: { dueAtMs: number | null; told: ToldCause[] };
   /** The table's capacity when it opened, by which a raise is known afterwards. */
   boundsBefore?: TableBounds;
   closed: { atMs: number; reason: 'recovered' | 'deleted' } | null;

@@ -40,7 +40,7 @@ export const asSent = (alert: Alert, { showKeys }: Pick<TableSettings, 'showKeys
   showKeys ? alert : alertUnder(alert, labelOnly(redact));
 
 export function incidentUnder(incident: Incident, view: KeyView): Incident {
-  const { active, evidence, story, sentKeys } = incident;
+  const { active, evidence, story, sentKeys, explained } = incident;
   return {
     ...incident,
     active: findingsUnder(active, view),
@@ -49,6 +49,9 @@ export function incidentUnder(incident: Incident, view: KeyView): Incident {
       ...story,
       timeline: story.timeline.map((entry) => ({ ...entry, finding: findingUnder(entry.finding, view) })),
     },
+    ...(explained && {
+      explained: { ...explained, told: explained.told.map((one) => ({ ...one, ...explanationUnder(one, view) })) },
+    }),
     ...(sentKeys && { sentKeys: sentKeys.map(({ key }) => view.show(key)) }),
   };
 }

@@ -20,7 +20,7 @@ import type { Finding } from '../../model/finding.ts';
 import { subjectOf } from '../../model/finding.ts';
 import type { TableMetrics } from '../../model/metrics.ts';
 import type { InventoryEntry } from '../../monitor/fleet.ts';
-import type { Alert } from '../../monitor/incident.ts';
+import type { Alert, ToldCause } from '../../monitor/incident.ts';
 import { isClosing } from '../../monitor/routes.ts';
 import type { Judged, Reading } from '../../monitor/table-watch.ts';
 import { probingOf, TROUBLE_MINUTES } from '../../requests/callers.ts';
@@ -128,7 +128,7 @@ export function beginSearch(
 export const foundBy = ({ settings: { metrics, ...settings }, keys, callers }: Search): Explanation | null =>
   metrics && explain({ ...settings, metrics }, keys, callers);
 
-/** It tells one cause from another, and holds no key. Null if nothing stands out. */
+/** It tells one cause from another. Null if nothing stands out. */
 export function causeOf(explanation: Explanation | null): string | null {
   const [lead] = explanation?.leads ?? [];
   const what = lead && lead.certainty !== 'possible' ? `${lead.kind} ${lead.kind === 'calls' ? lead.call : ''}` : null;
@@ -136,9 +136,22 @@ export function causeOf(explanation: Explanation | null): string | null {
   return caller ? `${what ?? ''} by ${caller.service}` : what;
 }
 
+const MOST_TOLD = 5;
+
 /** A cause is no news for having lost its caller, as when the logs fail on a second look. */
-export const isTold = (cause: string, told: string | null): boolean =>
-  cause === told || !!told?.startsWith(`${cause} by `);
+export function isNewCause(explanation: Explanation, told: readonly ToldCause[]): boolean {
+  const [cause, last] = [causeOf(explanation), causeOf(told.at(-1) ?? null)];
+  return !!cause && cause !== last && !last?.startsWith(`${cause} by `);
+}
+
+export function withCause(told: ToldCause[], explanation: Explanation | undefined, atMs: number): ToldCause[] {
+  if (!explanation || !isNewCause(explanation, told)) return told;
+  const { leads, callers } = explanation;
+  const brief = callers && {
+    callers: { ...callers, named: callers.named.slice(0, 1), gaps: callers.gaps.slice(0, 1) },
+  };
+  return [...told, { ...explanation, ...brief, leads: leads.slice(0, 1), atMs }].slice(-MOST_TOLD);
+}
 
 /** The table's waiting alerts, each with what has been found so far. */
 export async function explainedAlerts(run: Run, table: WatchedTable): Promise<[waiting: Alert, explained: Alert][]> {
@@ -150,7 +163,7 @@ export async function explainedAlerts(run: Run, table: WatchedTable): Promise<[w
     const isIt = (finding: Finding): boolean => subjectOf(finding) === search?.subject;
     const isOfIt = !isClosing(alert) && alert.incidentId === table.watch.incident?.id && alert.findings.some(isIt);
     if (!explanation || !isOfIt) return [alert, alert];
-    search.told = causeOf(explanation);
+    search.told = explanation;
     return [
       alert,
       { ...alert, findings: alert.findings.map((one) => (isIt(one) ? explained(one, explanation) : one)) },

@@ -13,7 +13,7 @@ import { explained } from '../../rules/remedies/cause.ts';
 import { redactorFor } from '../../store/redactor.ts';
 import { stackPlaceOf } from '../stack.ts';
 import type { Post } from './deliver.ts';
-import { causeOf, foundBy, isTold } from './explain.ts';
+import { causeOf, foundBy, isNewCause, withCause } from './explain.ts';
 import { sendNotices } from './news.ts';
 import { DEADLINES_MS, type Run, type Search, type WatchedTable, type WatchJob } from './run.ts';
 import { save } from './table.ts';
@@ -34,8 +34,13 @@ async function followUp(job: WatchJob, run: Run, post: Post, table: WatchedTable
   const redact = keysOf(whole).length > 0 ? await run.labeller() : redactorFor();
   // It must not overtake the alert that it explains.
   let isOwed = outbox.length > 0;
-  let told = (isOwed ? null : search.told) ?? incident.explained?.told ?? null;
-  if (cause && !isTold(cause, told) && !isOwed && !lifecycleRules(run.config, name, run.mutes).isSilenced(job.nowMs)) {
+  let told = withCause(incident.explained?.told ?? [], isOwed ? undefined : search.told, job.nowMs);
+  if (
+    explanation &&
+    isNewCause(explanation, told) &&
+    !isOwed &&
+    !lifecycleRules(run.config, name, run.mutes).isSilenced(job.nowMs)
+  ) {
     const [shown] = settingsFor(job.config, name).showKeys ? [whole] : findingsUnder([whole], labelOnly(redact));
     const readers = incident.threads
       .flatMap(({ recipient }) => (recipient.wakes ? [] : recipient.name))
@@ -44,7 +49,7 @@ async function followUp(job: WatchJob, run: Run, post: Post, table: WatchedTable
       explanationNotice(incident, shown, stackPlaceOf(job), job.nowMs),
     );
     isOwed = accepted.length === 0 && readers.length > 0;
-    if (!isOwed) told = cause;
+    if (!isOwed) told = withCause(told, explanation, job.nowMs);
   }
   const lacksCaller = job.config.probeLogs.length > 0 && !explanation?.callers?.named.length;
   const isOpen = !incident.explained && (explanation?.leads[0]?.certainty !== 'sure' || lacksCaller);

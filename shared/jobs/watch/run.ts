@@ -3,7 +3,7 @@
 import type { Trail } from '../../aws/trail.ts';
 import type { Settings } from '../../cause/settings.ts';
 import type { Labeller } from '../../heat/key-id.ts';
-import type { BusiestKey, Callers } from '../../model/explanation.ts';
+import type { BusiestKey, Callers, Explanation } from '../../model/explanation.ts';
 import type { TableMetrics } from '../../model/metrics.ts';
 import type { ScalingTarget } from '../../model/scaling.ts';
 import { TIMEOUT_SECONDS } from '../../model/stack.ts';
@@ -59,8 +59,8 @@ export interface Search {
   callers?: Callers;
   /** It never rejects. */
   done: Promise<unknown>;
-  /** The cause that an alert of this run carried. */
-  told?: string | null;
+  /** What an alert of this run carried. */
+  told?: Explanation;
 }
 
 export interface Run extends RunSettings {

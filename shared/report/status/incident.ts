@@ -2,10 +2,11 @@ import { groupBy } from '../../base/lists.ts';
 import { duration, plural } from '../../base/text.ts';
 import { clockText, dateText, timeText } from '../../base/time.ts';
 import { type Finding, keysOf, keyTextOf } from '../../model/finding.ts';
-import type { Incident } from '../../monitor/incident.ts';
+import type { Incident, ToldCause } from '../../monitor/incident.ts';
 import { type TimelineEntry, totalsOf } from '../../monitor/story.ts';
 import { worded } from '../../rules/worded.ts';
 import { type Content, grid, labelled, section } from '../blocks.ts';
+import { briefCallers, WHAT_CHANGED, weighedText } from '../explanation.ts';
 import { findingSection } from '../finding.ts';
 import { totalsLines } from '../notices/headline.ts';
 import { patternTexts } from '../notices/patterns.ts';
@@ -53,6 +54,14 @@ function firstAlertLines({ story }: Incident): Content {
   return firsts.flatMap((entry) => receiptTexts(entry, after)).map((text) => labelled('First alert', `${text}.`));
 }
 
+const causeLines = (told: readonly ToldCause[] = []): Content =>
+  told.map((one) =>
+    labelled(
+      `${WHAT_CHANGED}, as of ${timeText(one.atMs)}`,
+      [...one.leads.map(weighedText), ...briefCallers(one, false)].join(' '),
+    ),
+  );
+
 const relapseContent = ({ closed, isLull, lastBadMs, relapsing }: Incident): Content =>
   !closed && [isLull && `It is quiet now, and was last seen at ${timeText(lastBadMs)}.`, patternTexts({ relapsing })];
 
@@ -84,6 +93,7 @@ export function incidentBrief(incident: Incident): Content {
     totalsOfIncident(incident),
     relapseContent(incident),
     firstAlertLines(incident),
+    causeLines(incident.explained?.told.slice(-1)),
     shown
       .map(worded)
       .map((one, i) => findingSection({ ...one, doNow: incident.closed || i > 0 ? [] : one.doNow, redesign: [] })),
@@ -102,6 +112,7 @@ export function incidentInFull(incident: Incident, nowMs: number): Content {
     summaryOf(incident),
     totalsOf(story) ? totalsOfIncident(incident) : 'Its throttles were not measured.',
     troubleFacts(incident),
+    causeLines(incident.explained?.told),
     firstAlertLines(incident),
     relapseContent(incident),
     patternTexts({ recurrence: incident.recurrence }),

@@ -1,4 +1,6 @@
 import { isoTime, isoTimeOrNull } from '../../base/time.ts';
+import { callersJson } from '../../cause/callers.ts';
+import { leadJson } from '../../cause/words.ts';
 import { unreadText } from '../../fleet/member.ts';
 import type { Incident } from '../../monitor/incident.ts';
 import { dailyRangeText, muteEndMs } from '../../monitor/silences.ts';
@@ -16,7 +18,17 @@ export function entryJson({ atMs, event, finding, to, accepted = {} }: TimelineE
   return { at: isoTime(atMs), event, severity: finding.severity, title: worded(finding).title, to, acceptedAt };
 }
 
-const incidentJson = ({ id, table, openedAtMs, closed, announced, evidence, story, sentKeys = [] }: Incident) => ({
+const incidentJson = ({
+  id,
+  table,
+  openedAtMs,
+  closed,
+  announced,
+  evidence,
+  story,
+  explained,
+  sentKeys = [],
+}: Incident) => ({
   id,
   table: table.name,
   severity: evidence[0].severity,
@@ -29,6 +41,11 @@ const incidentJson = ({ id, table, openedAtMs, closed, announced, evidence, stor
   ...(story.isPartial ? { totalsArePartial: true } : {}),
   timeline: story.timeline.map(entryJson),
   findings: evidence.map(worded),
+  explanations: (explained?.told ?? []).map((one) => ({
+    at: isoTime(one.atMs),
+    changes: one.leads.map(leadJson),
+    ...(one.callers && { callers: callersJson(one.callers, one) }),
+  })),
   sentKeys,
 });
 

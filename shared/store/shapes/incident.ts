@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { MINUTE_MS } from '../../base/time.ts';
+import type { LeadFacts } from '../../model/explanation.ts';
+import { CERTAINTIES } from '../../model/explanation.ts';
 import { isHeat } from '../../model/finding.ts';
 import { namedLines } from '../../monitor/announce.ts';
-import type { Alert, Incident } from '../../monitor/incident.ts';
+import type { Alert, Incident, ToldCause } from '../../monitor/incident.ts';
 import { newStory, timelineEntry } from '../../monitor/story.ts';
 import { NOBODY } from '../../monitor/threads.ts';
 import { withTroubles } from '../../monitor/troubles.ts';
@@ -79,11 +81,31 @@ const secondIncident = firstIncident.extend({
   sentKeys: z.array(z.object({ key, keyText: text.optional() })).optional(),
 });
 
+const LEAD_KINDS: LeadFacts['kind'][] = [
+  'calls',
+  'units-per-call',
+  'traffic',
+  'key',
+  'edit',
+  'index-building',
+  'low-limit',
+  'small-index',
+  'scaling-held',
+];
+
+/** A cause that cannot be read, such as a later release's, is dropped, and does not cost its incident. */
+const toldCause = z
+  .looseObject({
+    atMs: time,
+    leads: z.array(z.looseObject({ kind: z.enum(LEAD_KINDS), certainty: z.enum(CERTAINTIES), key: key.optional() })),
+  })
+  .transform((told) => told as unknown as ToldCause);
+
 export const storedIncident = secondIncident.omit({ told: true }).extend({
   announced: announced.nullable(),
   threads: z.array(thread),
   isLull: z.boolean().optional(),
-  explained: z.object({ dueAtMs: time.nullable(), told: text.nullable() }).optional(),
+  explained: z.object({ dueAtMs: time.nullable(), told: z.array(toldCause).catch([]) }).optional(),
   ...patterns,
 });
 

@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readStatus } from '../../../cli/status/read.ts';
+import { parseConfig } from '../../../shared/config/schema.ts';
+import { plainText } from '../../../shared/report/lines.ts';
+import { statusJson } from '../../../shared/report/status/json.ts';
+import { postmortemPage } from '../../../shared/report/status/postmortem.ts';
+import { statusBlocks } from '../../../shared/report/status/stack.ts';
 import { SCAN, STEADY, shift } from '../../cause/scenes.ts';
-import { createAccount } from '../../support/account.ts';
+import { createAccount, directClients } from '../../support/account.ts';
 import { gsi, MINUTE, START_MS, traffic } from '../../support/builders.ts';
 import { createStack } from '../../support/stack.ts';
 import { capacityEvent } from '../../support/trail.ts';
@@ -25,6 +31,17 @@ async function stackWith(scene, table = {}, options = {}) {
   const stack = createStack(account, options);
   await stack.invoke('survey');
   return { account, stack };
+}
+
+/** All that "status" can print, each form as text. */
+async function statusOf(account, stack, config = {}) {
+  const state = { dynamodb: directClients(account.call).dynamodb, name: stack.deployment.stateTable };
+  const status = await readStatus(state, parseConfig(config), 'orders');
+  const pages = [false, true].map((showsAll) => statusBlocks(status, 'the stack', { isFocused: true, showsAll }));
+  return [
+    ...[...pages, postmortemPage(status).blocks].map((blocks) => plainText(blocks).join('\n')),
+    JSON.stringify(statusJson(status)),
+  ];
 }
 
 const firstChange = (stack) => stack.alerts()[0].findings[0].changes?.[0];
@@ -53,6 +70,7 @@ test.each([
   expect(text.trim().split(/\s+/).length).toBeLessThanOrEqual(180);
   expect(text).toMatch(/aws dynamodb update-table.*tablewise why/s);
   expect(account.published.filter(({ Subject }) => /^What changed/.test(Subject))).toEqual([]);
+  for (const form of await statusOf(account, stack)) expect(form).toContain(words);
 });
 
 test('with auto scaling, whose commands are long, it is still within 180 words', async () => {
@@ -108,6 +126,11 @@ test('a change that CloudTrail shows late is found by a second look, after which
   await stack.watchUntil(110);
   expect([firstChange(stack).kind, lookups]).toEqual(['low-limit', 4]);
   expect(stack.messages('explanation')).toMatchObject([{ changes: [{ by: 'deployer' }] }]);
+  const [brief, , postmortem] = await statusOf(account, stack);
+  const told = (text) =>
+    Array.from(text.matchAll(/What changed, as of .*?(\d\d:\d\d) UTC: (\w+)/g), ([, ...parts]) => parts.join(' '));
+  const [first, second] = [stack.alerts()[0], ...stack.messages('explanation')].map(({ at }) => at.slice(11, 16));
+  expect([told(brief), told(postmortem)]).toEqual([[`${second} deployer`], [`${first} The`, `${second} deployer`]]);
 });
 
 test('a tenant that takes most of the writes is named by its label, with its share before', async () => {
@@ -126,4 +149,10 @@ test('a tenant that takes most of the writes is named by its label, with its sha
     what: expect.stringMatching(/tenant#… \(key-\w+\), takes 89% of the writes, up from 10%/),
   });
   expect(JSON.stringify(account.published)).not.toContain('secret');
+
+  const [shown] = await statusOf(account, stack);
+  expect(shown).toMatch(/One key, pk='tenant#secret' \(key-\w+\), takes 89%/);
+  for (const form of await statusOf(account, stack, { redactKeys: true })) expect(form).not.toContain('secret');
+  await createStack(account, { config: { redactKeys: true } }).watchUntil(82);
+  expect(JSON.stringify(['watch', 'incident'].map(stack.stored))).not.toContain('secret');
 });
