@@ -124,7 +124,7 @@ const watchStatements = (plan: StackPlan): Value[] => [
   ...onState(['GetItem', 'Query'], [INVENTORY, WATCHED, MUTES, ADVICE, SURVEY_RUN, WATCH_RUN, SECRET]),
   ...onState(['Query'], [PAST_INCIDENTS, OUTLOOK, SUMMARIES]),
   // To enter a new table, and to take keys out of the advice once redactKeys covers its table.
-  ...onState(['PutItem'], [INVENTORY, TAGS, ADVICE, OUTLOOK]),
+  ...onState(['PutItem'], [INVENTORY, TAGS, ADVICE, OUTLOOK, SUMMARIES]),
   ...onState(['PutItem', 'DeleteItem'], [WATCHED, PAST_INCIDENTS, WATCH_RUN, LEASE, SECRET]),
   ...allow(
     ['lambda:InvokeFunction'],
@@ -152,9 +152,9 @@ const surveyStatements = (): object[] => [
 
 const adviseStatements = (): object[] => [
   ...readMetrics,
-  ...onState(['GetItem'], [INVENTORY, BASELINES]),
+  ...onState(['GetItem'], [INVENTORY, BASELINES, SECRET]),
   ...onState(['Query'], [SUMMARIES]),
-  ...onState(['PutItem'], [ADVICE, BASELINES, OUTLOOK]),
+  ...onState(['PutItem'], [ADVICE, BASELINES, OUTLOOK, SECRET]),
   ...consume('AdviceQueue'),
 ];
 

@@ -47,5 +47,10 @@ export function labelsOfId(length: number, id: string): string[] {
   return Array.from({ length }, (_, i) => (i < length - 1 ? takeLabel() : rest));
 }
 
+export const relabelledId = (length: number, id: string, label: Labeller): string =>
+  labelsOfId(length, id)
+    .map(label)
+    .reduceRight((rest, one) => joinId(one, rest));
+
 export const keyOfId = (attributes: readonly string[], id: string): Record<string, string> =>
   Object.fromEntries(labelsOfId(attributes.length, id).map((label, i) => [attributes[i], label]));

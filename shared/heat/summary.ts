@@ -1,5 +1,8 @@
 // The stored form of a window: plain JSON, cut down to the keys that could matter.
+
 import { peakOf, sum } from '../base/lists.ts';
+import type { Labeller } from './key-id.ts';
+import { relabelledId } from './key-id.ts';
 import type { Track } from './layout.ts';
 import { burstUnits, peakSecond, type SparseSeconds } from './seconds.ts';
 import { type Entry, evict, type Sketch, type SortValue, topRanked } from './sketch.ts';
@@ -53,6 +56,15 @@ export const unpackWindow = (summary: WindowSummary): HeatWindow => ({
         ]),
       ),
     },
+  })),
+});
+
+/** Nothing but its keys changes, so a summary that is hidden already comes back equal. */
+export const relabelledSummary = (summary: WindowSummary, label: Labeller): WindowSummary => ({
+  ...summary,
+  tracked: summary.tracked.map((one) => ({
+    ...one,
+    entries: one.entries.map(([id, ...counts]) => [relabelledId(one.track.attributes.length, id, label), ...counts]),
   })),
 });
 

@@ -1,5 +1,5 @@
 import { groupBy, sum } from '../base/lists.ts';
-import { joinId, type Labeller, labelsOfId } from './key-id.ts';
+import { type Labeller, relabelledId } from './key-id.ts';
 import { type Track, trackName } from './layout.ts';
 import { combineSeconds, type SparseSeconds } from './seconds.ts';
 import { emptySketch, mergeSketches, type Sketch } from './sketch.ts';
@@ -51,8 +51,7 @@ export const mergeWindows = (parts: readonly HeatWindow[]): HeatWindow =>
 export function relabelled(window: HeatWindow, label: Labeller): HeatWindow {
   const tracked = window.tracked.map(({ track, sketch }) => {
     const parts = Array.from(sketch.entries, ([id, entry]): Sketch => {
-      const labels = labelsOfId(track.attributes.length, id).map(label);
-      const entries = new Map([[labels.reduceRight((rest, one) => joinId(one, rest)), entry]]);
+      const entries = new Map([[relabelledId(track.attributes.length, id, label), entry]]);
       return { ...emptySketch(), entries };
     });
     return { track, sketch: { ...sketch, entries: mergeSketches(parts).entries } };

@@ -1,8 +1,10 @@
-import { eventsOf } from '../config/table-settings.ts';
+import { eventsOf, settingsFor } from '../config/table-settings.ts';
+import { wholeLabel } from '../heat/key-id.ts';
 import type { InventoryEntry } from '../monitor/fleet.ts';
 import { baselinesToKeep, fingerprintOf, outlookOf, stillFollowed, withoutIdleFollowUp } from '../monitor/outlook.ts';
 import { adviseTable } from '../review/review-table.ts';
 import { ADVICE, BASELINES, INVENTORY, OUTLOOK } from '../store/collections.ts';
+import { deploymentRedactor } from '../store/secret.ts';
 import { find, get, put } from '../store/state-table.ts';
 import { type History, readHistory } from './history.ts';
 import { readKeyShares } from './key-shares.ts';
@@ -27,7 +29,10 @@ export async function refreshAdvice(job: Job<'cloudWatchIn'>, table: string): Pr
   const read = await readHistory(job.clients, info, region, nowMs);
   const history = surveyedHistory(entry, read);
   const streamArn = eventsOf(config, table).some(({ fromMs }) => fromMs > nowMs) && info.stream?.arn;
-  const keyShares = streamArn ? await readKeyShares(state, streamArn, history.metrics, nowMs) : undefined;
+  // The summaries can be from before its keys were hidden.
+  const label =
+    streamArn && settingsFor(config, table).redactKeys ? await deploymentRedactor(state, nowMs) : wholeLabel;
+  const keyShares = streamArn ? await readKeyShares(state, streamArn, history.metrics, nowMs, label) : undefined;
   // Baselines that cannot be read cost a follow-up, and must not cost the advice.
   const [stored = []] = (await find(state, BASELINES, table)).bodies;
   const baselines = stillFollowed(stored, info, nowMs);

@@ -1,9 +1,12 @@
 // The heaviest keys of a streamed table in the last minutes, from the stack's own summaries.
+
 import type { KeyShare } from '../advice/lines.ts';
 import { getOrAdd, sum } from '../base/lists.ts';
 import { floorTo, MINUTE_MS } from '../base/time.ts';
+import type { Labeller } from '../heat/key-id.ts';
 import { keyOfId } from '../heat/key-id.ts';
 import { holdsPartitionKeys, trackName } from '../heat/layout.ts';
+import { relabelledSummary } from '../heat/summary.ts';
 import { consumedRates, indexesIn, type TableMetrics } from '../model/metrics.ts';
 import type { StateTable } from '../store/state-table.ts';
 import { forEachShard } from '../store/summaries.ts';
@@ -22,6 +25,7 @@ export async function readKeyShares(
   streamArn: string,
   metrics: TableMetrics,
   nowMs: number,
+  label: Labeller,
 ): Promise<KeyShare[] | undefined> {
   const untilMs = floorTo(nowMs - SETTLE_MS, MINUTE_MS);
   const span = { fromMs: untilMs - MINUTES * MINUTE_MS, untilMs };
@@ -31,7 +35,7 @@ export async function readKeyShares(
   for (let minuteMs = span.fromMs; minuteMs < untilMs; minuteMs += MINUTE_MS)
     await forEachShard(state, { streamArn, minuteMs, isConsistent: false }, (windows) => {
       records += sum(windows.map((window) => window.records));
-      for (const { track, entries } of windows.flatMap(({ tracked }) => tracked))
+      for (const { track, entries } of windows.flatMap((one) => relabelledSummary(one, label).tracked))
         for (const [id, units] of holdsPartitionKeys(track) && track.scope !== 'candidate' ? entries : [])
           getOrAdd(keys, `${trackName(track)} ${id}`, () => ({
             index: track.index,

@@ -105,7 +105,7 @@ export interface WatchRun {
   /** The destinations that have been told that the cost passed the default budget. None is told twice. */
   costToldTo: string[];
   /** The rules for hiding keys that stored items have been rewritten for, and when that is to be done once more. */
-  redacted: { rules: string; againAtMs: number | null } | null;
+  redacted: { rules: string; againAtMs: number | null; summariesFromMs?: number } | null;
   /** The silences as last read, for a run that cannot read them. */
   mutes: Mute[];
   /** The destinations that have had the latest digest. */

@@ -1,10 +1,13 @@
 // Where a stream's summaries and late marks are kept, so that one table's minute can be read by itself.
+
+import { isDeepStrictEqual } from 'node:util';
 import { hashText } from '../base/hash.ts';
 import { isoTime } from '../base/time.ts';
 import { type ShardSummary, withoutOverlaps } from '../heat/shard-window.ts';
 import type { WindowSummary } from '../heat/summary.ts';
 import { lateMark, type Owed } from '../monitor/heat-progress.ts';
 import { LATE_MARKS, SUMMARIES } from './collections.ts';
+import type { ItemKey } from './state-table.ts';
 import {
   bucketOf,
   type Found,
@@ -20,13 +23,17 @@ type Shard = Pick<ShardSummary, 'streamArn' | 'shardId'>;
 
 const minutePrefix = (streamArn: string, minuteMs: number): string => `${isoTime(minuteMs)}#${hashText(streamArn)}#`;
 const spreadOf = ({ streamArn, shardId }: Shard): string => `${hashText(streamArn)}#${shardId}`;
+const keyOf = (summary: ShardSummary, minuteMs: number): ItemKey => ({
+  id: `${minutePrefix(summary.streamArn, minuteMs)}${summary.shardId}#${summary.firstSequence}`,
+  spreadBy: spreadOf(summary),
+});
 
 /**
  * Stores each minute of a window under that minute. A mark goes before its summary, and the window's own minute goes
  * last, since a retry takes that one as proof that the rest was done.
  */
 export async function putSummary(state: StateTable, summary: ShardSummary, nowMs: number): Promise<void> {
-  const { streamArn, shardId, windowStartMs, firstSequence } = summary;
+  const { streamArn, windowStartMs } = summary;
   const spreadBy = spreadOf(summary);
   const others = summary.windows.flatMap(({ minuteMs }) =>
     minuteMs === null || minuteMs === windowStartMs ? [] : [minuteMs],
@@ -41,9 +48,8 @@ export async function putSummary(state: StateTable, summary: ShardSummary, nowMs
         mark,
         nowMs,
       );
-    const id = `${minutePrefix(streamArn, minuteMs)}${shardId}#${firstSequence}`;
     const windows = summary.windows.filter((window) => window.minuteMs === minuteMs);
-    await put(state, SUMMARIES, { id, spreadBy }, { ...summary, windows }, nowMs);
+    await put(state, SUMMARIES, keyOf(summary, minuteMs), { ...summary, windows }, nowMs);
   }
 }
 
@@ -82,4 +88,25 @@ export async function forEachShard(
   }
   await Promise.all(Array.from({ length: SUMMARIES.buckets }, (_, bucket) => readBucket(bucket)));
   return skipped;
+}
+
+/** Oldest first, and none expires later than it would have. Returns the minute from which to go on, or null once it is done. */
+export async function rewriteSummaries(
+  state: StateTable,
+  fromMs: number,
+  change: (summary: ShardSummary) => ShardSummary,
+  isLate: () => boolean,
+): Promise<number | null> {
+  async function rewriteBucket(bucket: number): Promise<number[]> {
+    for await (const { bodies } of scanBucket(state, SUMMARIES, bucket, { prefix: '', from: isoTime(fromMs) }))
+      for (const summary of bodies) {
+        const minuteMs = summary.windows[0]?.minuteMs ?? summary.windowStartMs;
+        if (isLate()) return [minuteMs];
+        const next = change(summary);
+        if (!isDeepStrictEqual(next, summary)) await put(state, SUMMARIES, keyOf(summary, minuteMs), next, minuteMs);
+      }
+    return [];
+  }
+  const left = (await Promise.all(Array.from({ length: SUMMARIES.buckets }, (_, i) => rewriteBucket(i)))).flat();
+  return left.length > 0 ? Math.min(...left) : null;
 }

@@ -25,6 +25,16 @@ test('once redaction is on, no message has the key, not even one that was waitin
   ]);
 });
 
+test('a summary from before redaction was on gives an alert without the key', async () => {
+  const config = { alerts: { showKeys: true } };
+  const { account, stack } = await setUp({ table: { isStreamed: true }, config });
+  await stack.feed('orders', 'shard', hotKey(0));
+  expect(JSON.stringify(stack.stored('heat'))).toContain('ada@');
+  await createStack(account, { config: { ...config, redactKeys: true } }).watchUntil(1);
+  expect(stack.alerts()[0].findings[0].key.pk).toMatch(/^redacted-/);
+  expect(JSON.stringify([account.published, stack.stored('heat')])).not.toContain('ada@');
+});
+
 test('each deployment hides a key under its own secret', async () => {
   const labels = [];
   for (const _ of range(2)) {

@@ -1,4 +1,6 @@
-// Once redactKeys covers a table, takes its keys out of what was stored earlier: its past incidents and its advice.
+// Once redactKeys covers a table, takes its keys out of what was stored earlier: its past incidents, its advice
+// and its stream's summaries.
+
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/errors.ts';
 import { hashText } from '../../base/hash.ts';
@@ -7,11 +9,14 @@ import type { Config } from '../../config/schema.ts';
 import { settingsFor } from '../../config/table-settings.ts';
 import { withoutCaution } from '../../config/tagged.ts';
 import { redactedOnly } from '../../heat/key-view.ts';
+import type { ShardSummary } from '../../heat/shard-window.ts';
+import { relabelledSummary } from '../../heat/summary.ts';
 import type { WatchRun } from '../../monitor/fleet.ts';
 import { adviceUnder, findingsUnder, incidentUnder } from '../../monitor/shown-keys.ts';
 import { ADVICE, OUTLOOK, PAST_INCIDENTS } from '../../store/collections.ts';
 import { deploymentRedactor } from '../../store/secret.ts';
 import { type Collection, list, put } from '../../store/state-table.ts';
+import { rewriteSummaries } from '../../store/summaries.ts';
 import { DEADLINES_MS, type Run, type WatchJob } from './run.ts';
 
 /**
@@ -56,6 +61,16 @@ async function redactStored(job: WatchJob, config: Config): Promise<boolean> {
   );
 }
 
+/** A large fleet has hundreds of thousands, so each run goes on from where the last one stopped. */
+async function redactSummaries(job: WatchJob, config: Config, fromMs: number): Promise<number | null> {
+  const redact = await deploymentRedactor(job.state, job.nowMs);
+  const hidden = (summary: ShardSummary): ShardSummary =>
+    settingsFor(config, summary.table).redactKeys
+      ? { ...summary, windows: summary.windows.map((window) => relabelledSummary(window, redact)) }
+      : summary;
+  return rewriteSummaries(job.state, fromMs, hidden, () => job.elapsedMs() > DEADLINES_MS.judging);
+}
+
 /** It comes after the alerts, and is done twice for each change of the rules. */
 export async function redactStoredKeys(
   job: WatchJob,
@@ -67,11 +82,14 @@ export async function redactStoredKeys(
   if (rules === null) return null;
   const isNew = rules !== last?.rules;
   const isDue = isNew || job.nowMs >= (last.againAtMs ?? Number.POSITIVE_INFINITY);
-  if (!isDue || job.elapsedMs() > DEADLINES_MS.reading) return last;
+  if ((!isDue && last.summariesFromMs === undefined) || job.elapsedMs() > DEADLINES_MS.reading) return last;
   try {
+    const againAtMs = isNew ? job.nowMs + AGAIN_AFTER_MS : isDue ? null : last.againAtMs;
     // With a problem, the tags may be unknown only because they could not be read.
-    const isDone = await redactStored(job, isNew || job.configProblem ? certain : job.config);
-    return isDone ? { rules, againAtMs: isNew ? job.nowMs + AGAIN_AFTER_MS : null } : last;
+    const config = againAtMs !== null || job.configProblem ? certain : job.config;
+    if (isDue && !(await redactStored(job, config))) return last;
+    const summariesFromMs = await redactSummaries(job, config, isDue ? 0 : (last.summariesFromMs ?? 0));
+    return { rules, againAtMs, ...(summariesFromMs !== null && { summariesFromMs }) };
   } catch (error) {
     run.problems.push(`Keys that were stored before redactKeys covered them could not be hidden: ${messageOf(error)}`);
     return last;

@@ -141,7 +141,10 @@ export const watchRunV2 = firstRun.extend({
   mutes: z.array(muteV1),
   gaps: z.array(gap.extend({ tables: texts, tableCount: amount })),
   gapsToldAtMs: time,
-  redacted: z.object({ rules: text, againAtMs: time.nullable() }).nullable().default(null),
+  redacted: z
+    .object({ rules: text, againAtMs: time.nullable(), summariesFromMs: time.optional() })
+    .nullable()
+    .default(null),
   sweep: z.object({ atMs: time, doubt: text.nullable() }).default({ atMs: 0, doubt: null }),
   paceNews: z.object({ sweepMinutes: amount, sentTo: texts }).nullable().default(null),
   costToldTo: texts.default([]),
