@@ -1,5 +1,6 @@
 // Alarms on the monitor itself. They go straight to SNS, which depends on none of the code that they watch, and to the
 // relay function, which passes them on to the other destinations.
+import { alarmWords } from '../shared/model/alarms.ts';
 import { type FunctionName, functionName, stackName, TIMEOUT_SECONDS } from '../shared/model/stack.ts';
 import {
   arnOf,
@@ -55,11 +56,10 @@ const stoppedMetrics = (heartbeat: object): object[] => [
 function unnamedAlarms(plan: StackPlan): Resources {
   const topics = ownTopics(plan);
   const relay = arnOf(functionId('relay'));
-  const alarm = (AlarmDescription: string, ...parts: object[]): Resources[string] => ({
+  const alarm = (...parts: object[]): Resources[string] => ({
     Type: 'AWS::CloudWatch::Alarm',
     Properties: Object.assign(
       {
-        AlarmDescription,
         ComparisonOperator: 'GreaterThanOrEqualToThreshold',
         Threshold: 1,
         TreatMissingData: 'notBreaching',
@@ -75,7 +75,6 @@ function unnamedAlarms(plan: StackPlan): Resources {
   const errors = FUNCTIONS.map((name) => [
     `${capitalised(name)}ErrorsAlarm`,
     alarm(
-      `The tablewise ${name} function is failing or timing out. The reason is in the log group /aws/lambda/${functionName(plan.stage, name)}.`,
       ofFunction(name, 'Errors'),
       errorWindow(name),
       name === 'relay' ? { AlarmActions: topics, OKActions: [] } : {},
@@ -84,38 +83,20 @@ function unnamedAlarms(plan: StackPlan): Resources {
   return {
     ...Object.fromEntries(errors),
     WatchStoppedAlarm: alarm(
-      'tablewise has stopped watching. No run has finished in 10 minutes, so no alert can go out.',
       { Metrics: stoppedMetrics(ofWatch('BlindSpots')), OKActions: [...topics, relay] },
       inAny(2, 3),
     ),
-    BlindSpotsAlarm: alarm(
-      'tablewise cannot see some of what it watches. Run "tablewise status" to see what.',
-      ofWatch('BlindSpots'),
-      each(60),
-      inAny(10, 15),
-    ),
-    UndeliveredAlarm: alarm(
-      'tablewise cannot deliver alerts to one of its destinations. Run "tablewise status" to see which, and why.',
-      ofWatch('UndeliveredAlerts'),
-      each(60),
-      inAny(5, 5),
-    ),
+    BlindSpotsAlarm: alarm(ofWatch('BlindSpots'), each(60), inAny(10, 15)),
+    UndeliveredAlarm: alarm(ofWatch('UndeliveredAlerts'), each(60), inAny(5, 5)),
     StreamLagAlarm: alarm(
-      'tablewise is over 5 minutes behind a stream. Hot keys are announced late, and not at all after 6 hours.',
       ofFunction('stream', 'IteratorAge'),
       { ...each(60, 'Maximum'), Threshold: 300_000 },
       inAny(5, 5),
     ),
     // The metrics of a queue that was idle can come 15 minutes late.
-    FailureQueueAlarm: alarm(
-      "tablewise gave up on a stream batch or a survey. The stack's FailureQueue in SQS has the details.",
-      ofQueue('FailureQueue', 'NumberOfMessagesSent'),
-      each(PERIOD_SECONDS),
-      inAny(1, 6),
-    ),
+    FailureQueueAlarm: alarm(ofQueue('FailureQueue', 'NumberOfMessagesSent'), each(PERIOD_SECONDS), inAny(1, 6)),
     // A message that a redrive moves is not counted as sent.
     AdviceFailureQueueAlarm: alarm(
-      "tablewise gave up on a table's advice. Read the advise function's log, then purge the stack's AdviceFailureQueue in SQS.",
       ofQueue('AdviceFailureQueue', 'ApproximateNumberOfMessagesVisible'),
       each(PERIOD_SECONDS, 'Maximum'),
       inAny(1, 1),
@@ -126,9 +107,17 @@ function unnamedAlarms(plan: StackPlan): Resources {
 /** A generated name would begin with the stack's, which a StackSet chooses, and the relay admits alarms by name. */
 export function alarms(plan: StackPlan): Resources {
   const prefix = `${stackName(plan.stage)}-`;
+  const words = alarmWords(plan.stage);
   const named = Object.entries(unnamedAlarms(plan)).map(([id, alarm]) => [
     id,
-    { ...alarm, Properties: { AlarmName: prefix + id, ...alarm.Properties } },
+    {
+      ...alarm,
+      Properties: {
+        AlarmName: prefix + id,
+        AlarmDescription: `${words[id].summary}. ${words[id].detail}`,
+        ...alarm.Properties,
+      },
+    },
   ]);
   return {
     ...Object.fromEntries(named),

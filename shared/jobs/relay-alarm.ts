@@ -38,7 +38,9 @@ async function relay(job: RelayJob, { change, to }: Relayed): Promise<void> {
   const named = Object.keys(job.config.alerts.destinations);
   const owed = unique(to.flatMap((name) => (Object.hasOwn(destinations, name) ? name : named)));
   const readers =
-    alarmSeverity(change) === 'warning' ? warningReaders(Object.keys(destinations), job.config.alerts.routes) : owed;
+    alarmSeverity(change, stackPlaceOf(job)) === 'warning'
+      ? warningReaders(Object.keys(destinations), job.config.alerts.routes)
+      : owed;
   await Promise.all(owed.filter((name) => readers.includes(name)).map(send));
   if (left.length > 0 && job.nowMs - change.atMs < GIVE_UP_MS)
     await queueLater(job.clients, job.relayQueueUrl, { change, to: left } satisfies Relayed, RETRY_SECONDS);

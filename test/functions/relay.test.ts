@@ -49,3 +49,18 @@ test('an alarm that Slack did not take never arrives after its own clearing', as
   await stack.invoke('relay', { Records: [{ body: account.relayed.pop() }] });
   expect(slack.messages.map(({ text }) => text.split(':')[0])).toEqual(['CLEARED']);
 });
+
+test.each([
+  [
+    'tablewise-prod-HeatErrorsAlarm',
+    /^MONITOR: The tablewise heat function is failing or timing out\.$/,
+    '/aws/lambda/tablewise-prod-heat',
+  ],
+  ['tablewise-prod-UnknownAlarm', /^MONITOR: tablewise-prod-UnknownAlarm/, 'Version 2.0. Of it.'],
+])('%s is known by its name, and its description is only ever quoted whole', async (alarmName, title, detail) => {
+  const { account, stack } = await setUp();
+  const event = alarmEvent('ALARM', 'OK', account.nowMs, 'Version 2.0. Of it.');
+  await stack.invoke('relay', { ...event, alarmData: { ...event.alarmData, alarmName } });
+  const [{ text }] = stack.messages('monitor');
+  expect([text[0], text.join('\n')]).toEqual([expect.stringMatching(title), expect.stringContaining(detail)]);
+});

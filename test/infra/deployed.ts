@@ -130,8 +130,10 @@ export function deploy(account, { config, others = 0 } = {}) {
     firing[is ? 'add' : 'delete'](alarm);
     if (is) cloud.fired.push(`${minuteNow()} ${alarm.AlarmName.split('-').at(-1)}`);
     const [state, previous] = is ? ['ALARM', 'OK'] : ['OK', 'ALARM'];
-    if (alarm[is ? 'AlarmActions' : 'OKActions'].includes('RelayLambdaFunction'))
-      await trigger('RelayLambdaFunction', alarmEvent(state, previous, account.nowMs, alarm.AlarmDescription));
+    if (alarm[is ? 'AlarmActions' : 'OKActions'].includes('RelayLambdaFunction')) {
+      const event = alarmEvent(state, previous, account.nowMs, alarm.AlarmDescription);
+      await trigger('RelayLambdaFunction', { ...event, alarmData: { ...event.alarmData, alarmName: alarm.AlarmName } });
+    }
     collect(1);
   }
 

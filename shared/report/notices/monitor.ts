@@ -2,6 +2,7 @@
 
 import { count, duration, plural } from '../../base/text.ts';
 import { isoTime, timeText } from '../../base/time.ts';
+import { wordsOfAlarm } from '../../model/alarms.ts';
 import { commandIn } from '../../model/command.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { StackPlace } from '../../model/stack.ts';
@@ -76,22 +77,22 @@ export interface AlarmChange {
   atMs: number;
 }
 
-/** Any other alarm means that an alert could be missed. Advice can wait for the morning. */
-export const alarmSeverity = ({ name }: AlarmChange): Severity =>
-  /-(AdviseErrors|AdviceFailureQueue)Alarm(-\w+)?$/.test(name) ? 'warning' : 'critical';
+export const alarmSeverity = ({ name }: AlarmChange, { stage }: StackPlace): Severity =>
+  wordsOfAlarm(name, stage)?.severity ?? 'critical';
 
 export function alarmNotice(change: AlarmChange, place: StackPlace): Notice {
   const { name, description, isFiring, atMs } = change;
-  const severity = alarmSeverity(change);
-  const [summary, ...rest] = description.split(/(?<=\.) /);
+  const severity = alarmSeverity(change, place);
+  // After a rollback it can be a later release's.
+  const { summary, detail } = wordsOfAlarm(name, place.stage) ?? { summary: name, detail: description };
   const reason = isFiring ? 'alarm' : 'cleared';
   return {
-    title: isFiring ? `MONITOR: ${summary}` : `CLEARED: the alarm "${summary.replace(/\.$/, '')}" is over`,
+    title: isFiring ? `MONITOR: ${summary}.` : `CLEARED: the alarm "${summary}" is over`,
     tone: isFiring ? severity : 'good',
     blocks: isFiring
       ? blocksOf(
           'This is about tablewise itself, not one of your tables.',
-          rest,
+          detail,
           commands(stackCommand(place, 'status')),
         )
       : blocksOf('This is about tablewise itself, and there is nothing to do.'),
