@@ -2,11 +2,12 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { createGzip } from 'node:zlib';
+import { createGzip, gzipSync } from 'node:zlib';
 import { InputError } from '../../shared/base/errors.ts';
 import { HOUR_MS } from '../../shared/base/time.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
 import { fleetOf } from '../../shared/fleet/fleet.ts';
+import { savedScan } from '../../shared/fleet/saved-scan.ts';
 import { besideLabel } from '../../shared/heat/key-view.ts';
 import { asSent } from '../../shared/monitor/shown-keys.ts';
 import { replayUnder } from '../../shared/replay/views.ts';
@@ -14,7 +15,8 @@ import { blocksOf, heading } from '../../shared/report/blocks.ts';
 import { replayPage } from '../../shared/report/replay/page.ts';
 import { redactorFor } from '../../shared/store/redactor.ts';
 import { type CommandSpec, option } from '../command.ts';
-import { DEMO_TABLE, demoMetricsCsv, flashSaleLines, type Promotion, SALE, WEEKLY_OFFER } from '../demo/flash-sale.ts';
+import { demoScans, sessionLines } from '../demo/account.ts';
+import { DEMO_TABLE, demoMetricsCsv, flashSaleLines, SALE, WEEKLY_OFFER } from '../demo/flash-sale.ts';
 import { servicesLog } from '../demo/services.ts';
 import { SYNTHETIC, storyBlocks } from '../demo/story.ts';
 import { writeReport } from '../html/page.ts';
@@ -31,17 +33,19 @@ const BEFORE_THE_SALE = blocksOf(
 
 const EVENT = { event: 8, eventAt: SALE.startMs, eventFor: HOUR_MS };
 
-function recordingOf(offer: Promotion): Promise<Buffer> {
-  function* lines(): Generator<string> {
-    for (const line of flashSaleLines(offer)) yield `${JSON.stringify(line)}\n`;
-  }
-  return buffer(Readable.from(lines()).pipe(createGzip({ level: 1 })));
-}
+const recordingOf = (lines: Iterable<object>): Promise<Buffer> =>
+  buffer(
+    Readable.from(lines)
+      .map((line) => `${JSON.stringify(line)}\n`)
+      .pipe(createGzip({ level: 1 })),
+  );
 
 async function run({ out }: { out: string }): Promise<void> {
-  const [recording, rehearsal, log, table, scaling, metrics, report] = [
+  const [recording, rehearsal, sessions, account, log, table, scaling, metrics, report] = [
     'flash-sale.ndjson.gz',
     'weekly-offer.ndjson.gz',
+    'sessions.ndjson.gz',
+    'account',
     'services.log',
     'table.json',
     'scaling.json',
@@ -51,12 +55,15 @@ async function run({ out }: { out: string }): Promise<void> {
   // The recording's name shows that the folder is the demonstration's own. The other names are ones that people use.
   const foreign = existsSync(recording)
     ? undefined
-    : [log, table, scaling, metrics, report].find((path) => existsSync(path));
+    : [sessions, account, log, table, scaling, metrics, report].find((path) => existsSync(path));
   if (foreign)
     throw new InputError(`${foreign} exists already, and would be overwritten. Choose another folder with --out.`);
-  withFile(out, () => mkdirSync(out, { recursive: true }));
-  writeWhole(recording, await recordingOf(SALE));
-  writeWhole(rehearsal, await recordingOf(WEEKLY_OFFER));
+  withFile(out, () => mkdirSync(account, { recursive: true }));
+  writeWhole(recording, await recordingOf(flashSaleLines(SALE)));
+  writeWhole(rehearsal, await recordingOf(flashSaleLines(WEEKLY_OFFER)));
+  writeWhole(sessions, await recordingOf(sessionLines()));
+  for (const [name, scan] of demoScans())
+    writeWhole(join(account, `${name}.json.gz`), gzipSync(JSON.stringify(savedScan(scan))));
   writeWhole(log, servicesLog());
   writeWhole(table, JSON.stringify({ Table: DEMO_TABLE }, null, 2));
   writeWhole(scaling, JSON.stringify({ ScalableTargets: [] }, null, 2));
@@ -69,7 +76,7 @@ async function run({ out }: { out: string }): Promise<void> {
   const { advised } = await adviseFiles([metrics], flags, config);
   const suggestions = [
     ['keys', rehearsal, '--try', 'customer', '--scale', '8x'],
-    ['advise', metrics, '--table', table],
+    ['advise', account, '--recording', sessions],
     ['--help'],
   ];
   // After `npm start` in a clone, the command is not on the path yet.

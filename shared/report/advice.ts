@@ -11,7 +11,7 @@ import type { FindingJson, Severity } from '../model/finding.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
 import { verdictText } from '../review/wording.ts';
 import { findingsBesideSavings, foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
-import { billNotes, tableBillSection } from './bill.ts';
+import { billNotes, otherSavingSections, savesBeyondCapacity, tableBillSection } from './bill.ts';
 import type { Block, Content } from './blocks.ts';
 import { blocksOf, chart, labelled, list, notesSection, section, unfolded } from './blocks.ts';
 import { changeSections, workingHint } from './change.ts';
@@ -98,6 +98,7 @@ export function adviceBlocks(
     planned.length > 0 && eventSection(planned, hasRunbook && runbookSection(planned, false)),
     sections(warnings),
     followUp && section(`${name}: since the baseline`, followUpTexts(followUp)),
+    !isUrgent && savesBeyondCapacity(advice) && tableBillSection(advice),
     !isDoubted(advice) && verdictSection(table),
     changeSections(advice, isBrief),
     section(
@@ -106,7 +107,7 @@ export function adviceBlocks(
       list(furtherSavingTexts(advice)),
       !isBrief && !isDoubted(advice) && charts.map((one) => chart(demandChart(table, one))),
     ),
-    !isUrgent && tableBillSection(advice),
+    !isUrgent && (savesBeyondCapacity(advice) ? otherSavingSections : tableBillSection)(advice),
     isBrief
       ? section(
           'Worth a look',

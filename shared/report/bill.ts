@@ -1,7 +1,7 @@
 // The whole bill, of one table or many, and the estimate beside the real one.
 
 import { groupBy, sum } from '../base/lists.ts';
-import { count, orUnknown, plural, sentences, usd } from '../base/text.ts';
+import { orUnknown, plural, sentences, usd } from '../base/text.ts';
 import { dateText } from '../base/time.ts';
 import { knownUsd } from '../costs/bill.ts';
 import type { BillCheck } from '../fleet/bill-check.ts';
@@ -44,6 +44,8 @@ export function billText(bill: FleetBill): string {
   return `The ${isWhole ? '' : 'known '}bill is an estimated ${usd(bill.monthlyUsd)} a month: ${billLinesText(bill)}`;
 }
 
+export const savesBeyondCapacity = ({ savings }: Advice): boolean => savings.some(({ kind }) => kind !== 'capacity');
+
 const isOnlyThroughput = ({ bill }: Advice): boolean =>
   bill.every(({ item, monthlyUsd }) => item === 'throughput' || !monthlyUsd);
 
@@ -51,7 +53,7 @@ const isOnlyThroughput = ({ bill }: Advice): boolean =>
 export function billNotes(advice: Advice): string[] {
   const { bill, savings, mode } = advice;
   const unknown = bill.filter(({ monthlyUsd }) => monthlyUsd === null).map(({ item }) => item);
-  const isSaid = !isOnlyThroughput(advice) || savings.some(({ kind }) => kind !== 'capacity');
+  const isSaid = !isOnlyThroughput(advice) || savesBeyondCapacity(advice);
   return sentences(
     !isSaid &&
       unknown.length > 0 &&
@@ -66,26 +68,27 @@ export function billNotes(advice: Advice): string[] {
   );
 }
 
-/** The capacity saving has been shown already, as the verdict. */
+/** Its other savings can be far larger than that of its verdict, so it comes before the verdict if there are any. */
 export function tableBillSection(advice: Advice): Content {
-  const [bill, { savings, classChange }] = [fleetBill([advice]), advice];
-  const others = savings.filter(({ kind }) => kind !== 'capacity');
-  if (others.length === 0 && isOnlyThroughput(advice)) return null;
-  return [
+  const [bill, { name, savings }] = [fleetBill([advice]), advice];
+  const hasOthers = savesBeyondCapacity(advice);
+  return (
+    (hasOthers || !isOnlyThroughput(advice)) &&
     section(
-      'The whole bill',
+      `The whole bill of ${name}`,
       billText(bill),
-      savings.length > 1 && [
-        `Its ${count(savings.length)} savings come to ${usd(bill.savingMonthlyUsd)} a month.`,
-        section('', savingsGrid(savings, { isOfOneTable: true })),
-      ],
-      others.length > 0 && uncheckedNote(savings),
-    ),
-    others.map((one) =>
-      savingSection(one, one.kind === 'table-class' && classChange && classChangeBlocks(classChange, advice.owner)),
-    ),
-  ];
+      hasOthers && [section('', savingsGrid(savings, { isOfOneTable: true })), uncheckedNote(savings)],
+      savings.length > 1 && `Together they save an estimated ${usd(bill.savingMonthlyUsd)} a month.`,
+    )
+  );
 }
+
+export const otherSavingSections = ({ savings, classChange, owner }: Advice): Content =>
+  savings
+    .filter(({ kind }) => kind !== 'capacity')
+    .map((one) =>
+      savingSection(one, one.kind === 'table-class' && classChange && classChangeBlocks(classChange, owner)),
+    );
 
 const monthText = (month: string): string => dateText(Date.parse(`${month}-01`)).replace(/^1 /, '');
 

@@ -84,7 +84,7 @@ describe('the address', () => {
 describe("a team's filter", () => {
   const sums = async (page) => [
     await textsOf(page, 'h1, .tile strong'),
-    await textsOf(page, 'section:has(> h2:text-is("Spend")) > p'),
+    await textsOf(page, 'section:has(> h2:has-text("Capacity of")) > p'),
   ];
 
   test('gives the report that its tables would get alone, and nothing of the others', async () => {

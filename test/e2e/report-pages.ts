@@ -1,4 +1,6 @@
 // One report of every kind, written by the built command.
+import { readFileSync } from 'node:fs';
+import Papa from 'papaparse';
 import { hourlySpike, WEEK_MINUTES } from '../support/advice.ts';
 import { DAY, metricsCsv, range, START_MS, series, traffic, weighing } from '../support/builders.ts';
 import { cli, jsonLines } from '../support/cli.ts';
@@ -69,6 +71,16 @@ export function teamFleet(files, only = '') {
     ['checkout', { ...THROTTLED, ...tagged('shop') }],
   ].filter(([, { origin }]) => !only || origin.tags.team === only);
   return written(files, `teams${only}`, ['advise', ...scans(files, `teams${only}`, tables)]);
+}
+
+/** The demonstration's account, which has a saving of each sort. */
+export async function wholeBill(files) {
+  const path = (name) => files.path(`bill/${name}`);
+  await cli(['demo', '--out', path('')]);
+  const args = ['advise', path('account'), '--recording', path('sessions.ndjson.gz'), '--csv', path('tables.csv')];
+  const report = await written(files, 'bill', args);
+  const { data: csv } = Papa.parse(readFileSync(path('tables.csv'), 'utf8'), { header: true, skipEmptyLines: true });
+  return { ...report, csv };
 }
 
 export const PAGES = {

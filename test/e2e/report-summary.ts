@@ -1,5 +1,6 @@
+import { usd } from '../../shared/base/text.ts';
 import { isOnScreen, listed, open, PHONE, reportOf, textsOf } from './report-browser.ts';
-import { HOSTILE } from './report-pages.ts';
+import { HOSTILE, wholeBill } from './report-pages.ts';
 
 const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
 const NO_PERCENT = /(?<![\d.])0%/;
@@ -23,10 +24,23 @@ describe('the first screen', () => {
   test('gives the trouble, the cost and the saving without scrolling, even on a phone', async () => {
     const page = await open('fleet', { viewport: PHONE });
     const [, now, less] = /(\$[\d,.]+) a month.* (\$[\d,.]+) less/.exec(
-      await page.textContent('section:has(> h2:text-is("Spend")) p'),
+      await page.textContent('section:has(> h2:has-text("Capacity of")) p'),
     );
     expect(await textsOf(page, '.tile strong')).toEqual(['1 table', `${now} a month`, `${less} a month`]);
     expect(await isOnScreen(page.locator('.tiles'))).toBe(true);
+  });
+
+  test('agrees with the terminal and the CSV to the cent', async () => {
+    const [page, { stdout, csv }] = [await open(wholeBill), await reportOf(wholeBill)];
+    const total = (column) => usd(csv.reduce((sum, row) => sum + Number(row[column]), 0));
+    const [bill, savings] = [total('known_bill_monthly_usd'), total('all_savings_monthly_usd')];
+    expect((await textsOf(page, '.tile strong')).slice(1)).toEqual([`${bill} a month`, `${savings} a month`]);
+    expect(stdout).toContain(`The bill is an estimated ${bill} a month`);
+    expect(stdout).toContain(`come to an estimated ${savings} a month`);
+    const shown = await textsOf(page, 'main > section:has(> h2:has-text("savings")) td:nth-child(2)');
+    const printed = [...stdout.matchAll(/^ +\d+ +(\$[\d,.]+)/gm)].map(([, amount]) => amount);
+    const written = csv.flatMap(({ all_savings }) => all_savings.match(/\$[\d,.]+/g) ?? []);
+    expect([shown.length > 5, shown, written.sort()]).toEqual([true, printed, printed.toSorted()]);
   });
 
   test.each([

@@ -87,7 +87,9 @@ describe('advise', () => {
         metricsCsv(WEEK_MINUTES, () => [rate, rate], { table: `t${rate}`, period: 5 }),
       ),
     );
-    expect((await cli(['advise', ...files])).stdout).toMatch(/^4 tables: 3 could save.*t300 .*t50 .*t10 .*t1 /s);
+    expect((await cli(['advise', ...files])).stdout).toMatch(
+      /Capacity of 4 tables: 3 could save.*t300 .*t50 .*t10 .*t1 /s,
+    );
   });
 
   test('tells one name in two Regions apart', async () => {
