@@ -2,10 +2,9 @@
 
 import { peakOf } from '../base/lists.ts';
 import type { ScalingState } from '../capacity/targets.ts';
-import { recordedRefusedShare } from '../capacity/usage.ts';
 import { utilisationMetric } from '../change/calls.ts';
 import type { Refused } from '../change/change.ts';
-import { FINE_PERIOD_MINUTES, onDemandMaximum } from '../change/checks/advice.ts';
+import { onDemandMaximum } from '../change/checks/advice.ts';
 import { type Gated, gate, isPassed, type Passed } from '../change/gate.ts';
 import { startingUnits } from '../change/play.ts';
 import {
@@ -92,12 +91,8 @@ function propose(input: AdviceInput, today: Setup, [before, after]: Setup[], dec
   // Scaling that was left from an earlier time does nothing on-demand.
   const old = today.mode === 'on-demand' ? withSlots(warmed, (slot) => ({ ...slot, scaling: null })) : warmed;
   const loads = lines.map((line) => ({ ...line, wasServed: isServedToday(line, rules) }));
-  // Coarse points hide from a simulation what throttles, and cannot size settings that would not.
-  const isShort = ({ wasServed, usage }: (typeof loads)[0]): boolean =>
-    wasServed === false || ((usage && recordedRefusedShare(usage)) ?? 0) > rules.throttleBudget;
-  if (periodMinutes > FINE_PERIOD_MINUTES && loads.some(isShort))
-    return { change, wayBack: { refusal: { is: 'coarse' } } };
-  return { change, wayBack: gate({ before: change.after, after: old, atMs, purpose: { is: 'return', loads } }, rules) };
+  const purpose = { is: 'return', loads, periodMinutes } as const;
+  return { change, wayBack: gate({ before: change.after, after: old, atMs, purpose }, rules) };
 }
 
 export interface Proposals {

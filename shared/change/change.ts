@@ -18,6 +18,10 @@ export interface ReturnLoad extends LineLoad {
   /** The sudden multiple that they have to survive, if the traffic is not what they were set for. */
   survive?: number;
   duty?: Duty;
+  /** What CloudWatch recorded of it, where that was read. */
+  usage?: Line['usage'];
+  /** The change that is undone was made because it ran short. */
+  wasShort?: boolean;
 }
 
 export type Purpose =
@@ -30,7 +34,7 @@ export type Purpose =
   | { is: 'emergency'; strains: readonly Strain[] }
   | { is: 'preparation'; loads: readonly LineLoad[] }
   /** With `isAutomatic`, a scheduled action has restored the bounds by then, and the commands tidy up. */
-  | { is: 'return'; loads: readonly ReturnLoad[]; isAutomatic?: boolean };
+  | { is: 'return'; loads: readonly ReturnLoad[]; isAutomatic?: boolean; periodMinutes?: number };
 
 export interface SetupChange<Of extends Purpose['is'] = Purpose['is']> {
   before: Setup;
@@ -41,7 +45,7 @@ export interface SetupChange<Of extends Purpose['is'] = Purpose['is']> {
 }
 
 export type Refusal =
-  | { is: 'not-active' | 'no-change' | 'coarse' }
+  | { is: 'not-active' | 'no-change' | 'coarse' | 'fresh-cut' }
   | { is: 'held'; line: LineKey; hold: Hold }
   | { is: 'refuses-more' | 'no-margin' | 'lifts-cap' | 'beyond-quota'; line: LineKey };
 

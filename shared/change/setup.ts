@@ -92,11 +92,13 @@ export function withClass(setup: Setup, to: TableClass): Setup {
   return { ...setup, table: { ...setup.table, tableClass: to, replicaClasses } };
 }
 
-/** Warm throughput only rises, so settings that are gone back to keep that of `warmed`. */
+/** Warm throughput only rises, so settings that are gone back to keep that of `warmed`. A slot that was only warmed stays as it is. */
 export const keepingWarm = (setup: Setup, warmed: Setup): Setup =>
   withSlots(setup, (slot) => {
-    const { warm } = slotOf(warmed, slot);
-    return warm === slot.warm ? slot : { ...slot, warm };
+    const now = slotOf(warmed, slot);
+    if (now.warm === slot.warm) return slot;
+    const isOnlyWarmed = now.units === slot.units && now.maximum === slot.maximum && now.scaling === slot.scaling;
+    return isOnlyWarmed ? now : { ...slot, warm: now.warm };
   });
 
 /** The capacity that is always paid for. */

@@ -6,16 +6,18 @@ import { boundsOver, widestBounds } from '../../capacity/schedule.ts';
 import { lastMinutes } from '../../capacity/simulate.ts';
 import { liveSchedules } from '../../capacity/targets.ts';
 import { surgeTrial } from '../../capacity/trials.ts';
-import { roomFor } from '../../capacity/usage.ts';
+import { recordedRefusedShare, roomFor } from '../../capacity/usage.ts';
 import { usualPeakOf } from '../../capacity/usual-peak.ts';
 import type { CapacityMode } from '../../formulas/switch-rule.ts';
 import { isSameLine } from '../../model/scaling.ts';
+import { resourceOf } from '../../model/table.ts';
 import type { Amendment, CheckResult, LineLoad, ReturnLoad, SetupChange } from '../change.ts';
 import { blocksSwitch } from '../duty.ts';
 import { isWorse, quotaUnits, refusedShareOf, startingUnits } from '../play.ts';
 import type { ChangeRules } from '../rules.ts';
 import type { Slot } from '../setup.ts';
 import { floorUnits, lineOf, settingsOf, slotOf, withSlots } from '../setup.ts';
+import { FINE_PERIOD_MINUTES } from './advice.ts';
 
 const highest = (bounds: readonly { min: number; max: number }[]): { min: number; max: number } => ({
   min: peakOf(bounds.map(({ min }) => min)),
@@ -78,7 +80,23 @@ function started(slot: Slot, load: LineLoad | undefined): Slot {
   return { ...slot, units: Math.max(units, Math.min(slot.units ?? 0, slot.scaling.range.max)) };
 }
 
+/** Coarse points hide from a simulation what throttles, and cannot size settings that would not. */
+function isTooCoarse({ purpose }: SetupChange<'return'>, { throttleBudget }: ChangeRules): boolean {
+  const fellShort = ({ wasServed, usage }: ReturnLoad): boolean =>
+    wasServed === false || ((usage && recordedRefusedShare(usage)) ?? 0) > throttleBudget;
+  return (purpose.periodMinutes ?? 0) > FINE_PERIOD_MINUTES && purpose.loads.some(fellShort);
+}
+
+/** A limit that was lowered today has not been seen to serve a whole day, so it may be why a line ran short. */
+function isFreshCut({ after, atMs }: SetupChange<'return'>, load: ReturnLoad): boolean {
+  const old = slotOf(after, load);
+  const isAtCeiling = (old.units ?? 0) >= settingsOf(old).max;
+  return !!load.wasShort && isAtCeiling && atMs - (resourceOf(after.table, load.index)?.cutAtMs ?? 0) < DAY_MS;
+}
+
 export function checkReturn(change: SetupChange<'return'>, rules: ChangeRules): CheckResult {
+  if (isTooCoarse(change, rules)) return { refusal: { is: 'coarse' } };
+  if (change.purpose.loads.some((load) => isFreshCut(change, load))) return { refusal: { is: 'fresh-cut' } };
   const { before, purpose } = change;
   const { mode } = change.after;
   const isSwitch = before.mode !== mode;

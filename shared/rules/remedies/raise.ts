@@ -1,7 +1,7 @@
 // The emergency steps that add capacity, each with its price and its way back.
 
 import { groupBy, meanOf, peakOf } from '../../base/lists.ts';
-import { DAY_MS, MINUTE_MS } from '../../base/time.ts';
+import { MINUTE_MS } from '../../base/time.ts';
 import { quotaEvidence } from '../../capacity/quota.ts';
 import { widestBounds } from '../../capacity/schedule.ts';
 import { believedDemand, roomFor } from '../../capacity/usage.ts';
@@ -11,6 +11,7 @@ import { steadyLoad } from '../../change/play.ts';
 import type { Setup, Slot } from '../../change/setup.ts';
 import {
   floorUnits,
+  keepingWarm,
   lineOf,
   onDemandSetup,
   settingsOf,
@@ -96,13 +97,6 @@ export const worstShortfalls = ({ info }: Evidence, all: readonly Shortfall[]): 
 /** `step` has the gate's commands, price and way back. */
 type Raise = { gated: Gated; step: Runnable };
 
-/** A limit that was lowered today has not been seen to serve a whole day, so it may be the cause. */
-function isFreshCut({ nowMs }: Evidence, today: Setup, line: Shortfall): boolean {
-  const slot = slotOf(today, line);
-  const isAtCeiling = (slot.units ?? 0) >= settingsOf(slot).max;
-  return isAtCeiling && nowMs - (resourceOf(today.table, line.index)?.cutAtMs ?? 0) < DAY_MS;
-}
-
 /** Puts an emergency change, and the way back from it, through the gate. */
 export function raiseTo(context: Evidence, today: Setup, after: Setup, shortfalls: readonly Shortfall[]): Raise {
   const { rules, nowMs: atMs } = context;
@@ -110,15 +104,15 @@ export function raiseTo(context: Evidence, today: Setup, after: Setup, shortfall
   const strains = all.map((one) => ({ ...loadAt(context, one, believed(one)), servedPerSecond: one.servedPerSecond }));
   const gated = gate({ before: today, after, atMs, purpose: { is: 'emergency', strains } }, rules);
   if (!isPassed(gated)) return { gated, step: {} };
-  const loads = all.flatMap((one) => (one.calmPerSecond === null ? [] : loadAt(context, one, one.calmPerSecond)));
-  // Warm throughput only rises, and the switch rule decides when a switch can be undone.
-  const old = withSlots(today, (slot) =>
-    slotOf(gated.after, slot).warm === slot.warm ? slot : slotOf(gated.after, slot),
+  const loads = all.flatMap((one) =>
+    one.calmPerSecond === null
+      ? []
+      : { ...loadAt(context, one, one.calmPerSecond), wasShort: shortfalls.includes(one) },
   );
-  // Without a calm time before it, the load is not known to be one that passes.
+  const old = keepingWarm(today, gated.after);
+  // The switch rule decides when a switch can be undone. Without a calm time before it, the load is not known to pass.
   const back =
-    after.mode === today.mode &&
-    shortfalls.every((one) => one.calmPerSecond !== null && !isFreshCut(context, today, one))
+    after.mode === today.mode && shortfalls.every((one) => one.calmPerSecond !== null)
       ? gate({ before: gated.after, after: old, atMs, purpose: { is: 'return', loads } }, rules)
       : null;
   const step = {
