@@ -102,6 +102,18 @@ test('a table that was saved twice, or from two of its Regions, is counted once'
   expect([spend.total.currentMonthlyUsd, notes[0]]).toEqual([911.04, expect.stringContaining('latest scan')]);
 });
 
+test("a saved scan's tags name the code that owns a table, and the JSON keeps its commands", async () => {
+  const tags = { 'aws:cloudformation:stack-name': 'shop', 'aws:cloudformation:logical-id': 'Carts' };
+  const saved = folder('owned', ['orders', { ...idle, rates: [100, 100], origin: { tags } }]);
+  const [{ owner, change }] = (await cliJson(['advise', saved])).tables;
+  expect(owner).toEqual({ tool: 'CloudFormation', dialect: 'cloudFormation', stack: 'shop', logicalId: 'Carts' });
+  expect([change.cloudFormation, change.commands[0]]).toEqual([
+    expect.stringContaining('\n  Carts:\n'),
+    expect.stringContaining('update-table'),
+  ]);
+  expect((await cli(['advise', saved])).stdout).toContain('The CloudFormation stack shop owns this table');
+});
+
 describe('"tables" in the configuration', () => {
   const tagged = (tags) => ({ ...idle, days: 1, origin: { tags } });
   const saved = folder(
