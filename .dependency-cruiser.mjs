@@ -6,6 +6,7 @@ const CORE = [
   'descriptions',
   'config',
   'heat',
+  'waste',
   'requests',
   'capacity',
   'cause',

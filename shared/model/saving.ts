@@ -3,6 +3,7 @@
 import { compareText, sum } from '../base/lists.ts';
 import { cents } from '../base/text.ts';
 import type { Command } from './command.ts';
+import type { Redesign } from './redesign.ts';
 
 /** Changes to how a table is written, which only its stream can show. */
 export type DesignKind = 'projection' | 'index-churn' | 'item-size' | 'bookkeeping-writes';
@@ -32,6 +33,8 @@ export interface Saving extends SavingWords {
   isUnchecked: boolean;
   /** What comes before a deletion. None of them deletes anything, and a setting has its change in the advice. */
   commands: Command[];
+  /** The change that was priced, for a `DesignKind`. */
+  redesign?: Redesign;
 }
 
 /** The share of today's write units that the table (`index` is null) or a GSI would still take. */
@@ -44,6 +47,7 @@ export interface KeptShare {
 export interface DesignChange extends SavingWords {
   kind: DesignKind;
   index: string | null;
+  redesign?: Redesign;
   keptAlone: KeptShare[];
   /** Once those before it in its list are made too. */
   keptTogether: KeptShare[];
