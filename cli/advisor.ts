@@ -21,19 +21,13 @@ import { adviceReport } from '../shared/report/fleet.ts';
 import { measuredThrottles } from '../shared/review/measured-throttles.ts';
 import type { Advised } from '../shared/review/review-table.ts';
 import { group, option } from './command.ts';
-import {
-  EVENT_OPTIONS,
-  type EventFlags,
-  eventOfFlags,
-  readKeyShares,
-  requireAhead,
-  strayEventNotes,
-} from './event-flags.ts';
+import { EVENT_OPTIONS, type EventFlags, eventOfFlags, requireAhead, strayEventNotes } from './event-flags.ts';
 import { fleetCsv } from './fleet/csv.ts';
 import { PAYER_OPTIONS, type PayerFlags } from './fleet/options.ts';
 import { writeReport } from './html/page.ts';
 import { applyFailOn, type CommonFlags, parseTimeMs, REPORT_OPTIONS, repeated } from './options.ts';
 import { readBaselines } from './read/baseline.ts';
+import { readRecorded } from './recorded.ts';
 import { printBlocks, printJson, startProgress, warn } from './terminal/output.ts';
 import { type AdviceTask, adviseEach, adviseOn } from './threads/review-pool.ts';
 import { writeWhole } from './write-file.ts';
@@ -41,6 +35,7 @@ import { writeWhole } from './write-file.ts';
 /** The flags that `advise` and `scan` share. */
 export interface AdviceFlags extends CommonFlags, EventFlags, PayerFlags {
   baseline?: string;
+  recording?: string[];
   /** The descriptions that `advise` was given. */
   table?: string[];
   switchRule?: SwitchRule;
@@ -90,12 +85,19 @@ export const ADVICE_OPTIONS = [
   option('--working', 'also show the detailed figures, the method, the prices and every form of the change'),
   option('--all', 'show the working and commands of every table, however many there are'),
   option('--baseline <folder>', 'show what has been saved since this earlier "scan --save"'),
+  option(
+    '--recording <file>',
+    'a file from "tablewise record", to price write waste and find the keys that an event would make too hot; repeatable',
+    repeated(String),
+  ),
   ...[PAYER_OPTIONS, REPORT_OPTIONS, EVENT_OPTIONS, RISK_OPTIONS, SWITCH_OPTIONS].flat(),
 ];
 
 export interface Adviser {
   one: (input: AdviceInput, origin?: Origin) => ConfiguredMember;
   all: (inputs: readonly AdviceInput[]) => Promise<ConfiguredMember[]>;
+  /** To be asked for once every table has been advised. */
+  notes: () => string[];
 }
 
 /** Returns the advisor, with the flags laid over the configuration. */
@@ -108,7 +110,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
   // The event of the flags is the one that was asked about. Of the others, those that are over are still left out.
   const effectiveAt = (nowMs: number): Config =>
     event ? { ...stated, events: [...config.events.filter(({ untilMs }) => untilMs <= nowMs), event] } : stated;
-  const keySharesOf = await readKeyShares(flags.recording ?? [], config, flags.table);
+  const recorded = await readRecorded(flags.recording ?? [], config, flags);
   const baselinesOf =
     flags.baseline === undefined
       ? () => []
@@ -122,7 +124,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
       );
     if (event) requireAhead(event, input.span.untilMs);
     return [
-      { ...input, switches, tags: origin?.tags, keyShares: keySharesOf(input) },
+      { ...input, switches, tags: origin?.tags, ...recorded.of(input) },
       configFor(effectiveAt(input.span.untilMs), input.name, origin?.tags),
       { wantsCharts: flags.html !== undefined, baselines: baselinesOf(input) },
     ];
@@ -146,6 +148,7 @@ export async function adviserFor(flags: AdviceFlags, config: Config): Promise<Ad
   const adviseLater = (packed: Buffer, origin?: Origin) => (headroom: Headroom) =>
     adviseNow({ ...deserialize(inflateSync(packed)), headroom }, origin);
   return {
+    notes: recorded.notes,
     one(input, origin) {
       if (!input.headroom || !isPrepaid(input.headroom)) return adviseNow(input, origin);
       // How much of a commitment is spare is known only once every table has been advised.

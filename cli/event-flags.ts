@@ -1,21 +1,15 @@
-// The flags that describe an event, and the recording that shows its keys.
+// The flags that describe an event.
 
-import type { AdviceInput, KeyShare } from '../shared/advice/lines.ts';
 import { InputError } from '../shared/base/errors.ts';
 import { parseDurationMs, parseMultiple } from '../shared/base/quantities.ts';
 import { DAY_MS, shortTime } from '../shared/base/time.ts';
 import { eventFault, type PlannedEvent } from '../shared/config/events.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { matchesAny } from '../shared/config/table-settings.ts';
-import { isSameTable } from '../shared/model/table.ts';
-import { type ReplayedTable, replay } from '../shared/replay/replay.ts';
 import { group, option } from './command.ts';
 import { parseTimeMs, repeated } from './options.ts';
-import { readRecordings } from './read/recordings.ts';
 
 const FURTHEST_MS = 400 * DAY_MS;
-/** With fewer records than this, a key's share is chance. */
-const ENOUGH_RECORDS = 200;
 
 export interface EventFlags {
   event?: number;
@@ -23,7 +17,6 @@ export interface EventFlags {
   eventFor?: number;
   eventRamp?: number;
   eventTable?: string[];
-  recording?: string[];
 }
 
 export const EVENT_OPTIONS = group('Getting ready for a sale or another event:', [
@@ -36,11 +29,6 @@ export const EVENT_OPTIONS = group('Getting ready for a sale or another event:',
     parseDurationMs,
   ),
   option('--event-table <pattern>', 'a table that gets this traffic (default: all); repeatable', repeated(String)),
-  option(
-    '--recording <file>',
-    'a file from "tablewise record", to find the keys that would be too hot; repeatable',
-    repeated(String),
-  ),
 ]);
 
 export function eventOfFlags({ event, eventAt, eventFor, eventRamp, eventTable }: EventFlags): PlannedEvent | null {
@@ -96,32 +84,4 @@ export function strayEventNotes(
         .filter(isStray)
         .map((pattern) => `"${pattern}", a table of ${name} in the configuration, matches none of these tables.`),
     );
-}
-
-function sharesOf({ topKeys, writeUnits, indexes }: ReplayedTable): KeyShare[] {
-  return topKeys
-    .filter(({ track }) => track.scope !== 'candidate')
-    .map(({ track: { index }, key, writeUnits: units }) => {
-      const total = index === null ? writeUnits : indexes.find(({ name }) => name === index)?.writeUnits;
-      // A key's units include those of its LSIs, which the table's leave out.
-      return { index, key, share: Math.min(1, units / (total || 1)) };
-    });
-}
-
-export type KeyFinder = (input: AdviceInput) => KeyShare[] | undefined;
-
-export async function readKeyShares(paths: readonly string[], config: Config, table?: string[]): Promise<KeyFinder> {
-  if (paths.length === 0) return () => undefined;
-  const { tables } = replay(await readRecordings(paths, config, { table }));
-  const usable = tables.filter(
-    ({ records, topKeys }) => records >= ENOUGH_RECORDS && topKeys.some(({ track }) => track.scope !== 'candidate'),
-  );
-  if (usable.length === 0)
-    throw new InputError(
-      `--recording needs at least ${ENOUGH_RECORDS} records of a table whose partition key is known. "tablewise record" writes such a file.`,
-    );
-  return ({ name, region, info }) => {
-    const found = usable.find(({ ref }) => isSameTable(ref, { name, region, account: info?.account ?? null }));
-    return found && sharesOf(found);
-  };
 }

@@ -190,7 +190,13 @@ export async function adviseFiles(
   for (const note of selector.notes()) warn(note);
   return {
     advised,
-    notes: [...selector.notes(), ...repeats, ...notes, ...inputNotes(inputs, flags, described, tables)],
+    notes: [
+      ...selector.notes(),
+      ...repeats,
+      ...notes,
+      ...advise.notes(),
+      ...inputNotes(inputs, flags, described, tables),
+    ],
     unread,
     gaps: kept.flatMap(({ gaps }) => gaps),
     places,

@@ -1,8 +1,13 @@
 import type { AdviceInput } from '../../shared/advice/lines.ts';
+import { InputError } from '../../shared/base/errors.ts';
 import { unique } from '../../shared/base/lists.ts';
 import type { Config } from '../../shared/config/schema.ts';
+import type { Origin } from '../../shared/fleet/member.ts';
+import { UnknownRegionError } from '../../shared/formulas/prices.ts';
 import { besideLabel } from '../../shared/heat/key-view.ts';
+import { dataSpan } from '../../shared/model/metrics.ts';
 import type { Recipient } from '../../shared/monitor/threads.ts';
+import type { AdvisedSavings } from '../../shared/replay/recorded-waste.ts';
 import type { Recording } from '../../shared/replay/recording.ts';
 import { type ReplayMetrics, type ReplayResult, replay } from '../../shared/replay/replay.ts';
 import { toldApart } from '../../shared/replay/told-apart.ts';
@@ -10,6 +15,7 @@ import { replayUnder } from '../../shared/replay/views.ts';
 import { headlineBlock } from '../../shared/report/page.ts';
 import { replayJson } from '../../shared/report/replay/json.ts';
 import { replayPage } from '../../shared/report/replay/page.ts';
+import { adviserFor } from '../advisor.ts';
 import { type CommandSpec, group, option } from '../command.ts';
 import { writeReport } from '../html/page.ts';
 import {
@@ -22,18 +28,27 @@ import {
   tableOption,
 } from '../options.ts';
 import { readConfig } from '../read/config.ts';
+import { readSettings } from '../read/descriptions.ts';
+import type { FileMetrics } from '../read/metrics.ts';
 import { readMetrics } from '../read/metrics.ts';
 import { type RecordingInput, readRecordings } from '../read/recordings.ts';
 import { localRedactor } from '../redact.ts';
 import { printBlocks, printJson } from '../terminal/output.ts';
+import { inputsOf } from './advise.ts';
 import type { SendFlags } from './send.ts';
 
 export interface ReplayFlags extends CommonFlags, MetricFlags, SendFlags, RecordingInput {
   send?: boolean;
 }
 
-async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<ReplayMetrics[]> {
-  const scanned: AdviceInput[] = [];
+interface Given {
+  tables: FileMetrics[];
+  scanned: (AdviceInput & { origin?: Origin })[];
+  all: ReplayMetrics[];
+}
+
+async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<Given> {
+  const scanned: Given['scanned'] = [];
   const { tables, notes } = await readMetrics(flags.metrics ?? [], {
     ...flags,
     candidates: [
@@ -48,7 +63,7 @@ async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<Rep
           indexes: unique([...requests.values()].flatMap(({ index }) => index ?? [])),
         })),
     ],
-    onSavedScan: (input) => scanned.push(input),
+    onSavedScan: (input, { origin }) => scanned.push({ ...input, origin }),
   });
   recording.notes.push(...notes);
   const replicas = scanned.flatMap(({ name, info, replicas: all }) =>
@@ -58,7 +73,29 @@ async function metricsFor(recording: Recording, flags: ReplayFlags): Promise<Rep
   const own = [...tables, ...scanned];
   const isNew = ({ name, region }: ReplayMetrics, i: number): boolean =>
     ![...own, ...replicas.slice(0, i)].some((one) => one.name === name && one.region === region);
-  return [...own, ...replicas.filter(isNew)];
+  return { tables, scanned, all: [...own, ...replicas.filter(isNew)] };
+}
+
+/** Takes the path that `advise` takes with the same files, so that the two agree to the cent. */
+async function advisedSavings({ tables, scanned }: Given, config: Config): Promise<AdvisedSavings<ReplayMetrics>> {
+  const advise = await adviserFor({}, config);
+  const files = { settings: readSettings([]), defaultRegion: config.region ?? 'us-east-1' };
+  return (given, info, designChanges) => {
+    const exported = tables.filter(({ name, metrics }) => name === given.name && dataSpan(metrics));
+    try {
+      const inputs: Given['scanned'] =
+        info && exported.length > 0 ? inputsOf(exported, {}, { ...files, descriptions: [info] }) : [];
+      const input = [...scanned, ...inputs].find((one) =>
+        [one, ...one.replicas].some(({ metrics }) => metrics === given.metrics),
+      );
+      const advice = input && advise.one({ ...input, designChanges }, input.origin).advice;
+      return advice && advice.verdict !== 'undecided' ? advice.savings.filter(({ redesign }) => redesign) : null;
+    } catch (error) {
+      // Metrics that give no advice must not cost the recording its findings.
+      if (error instanceof InputError || error instanceof UnknownRegionError) return null;
+      throw error;
+    }
+  };
 }
 
 export async function replayFiles(
@@ -68,7 +105,8 @@ export async function replayFiles(
   recipientsOf?: (table: string) => Recipient[],
 ): Promise<ReplayResult> {
   const recording = await readRecordings(paths, config, { ...flags, readsProbeLines: true });
-  return replay(recording, await metricsFor(recording, flags), recipientsOf);
+  const given = await metricsFor(recording, flags);
+  return replay(recording, given.all, recipientsOf, await advisedSavings(given, config));
 }
 
 async function run(paths: string[], flags: ReplayFlags): Promise<void> {
@@ -76,7 +114,7 @@ async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   // Before the reading, so that a missing destination does not cost a long wait.
   const redact = localRedactor();
   const sender = flags.send ? (await import('./send.ts')).replaySender(flags, config, redact) : undefined;
-  const result = await replayFiles(paths, flags, config, sender?.recipientsOf);
+  const result = await replayFiles(paths, { ...flags, samplesWrites: true }, config, sender?.recipientsOf);
   // Labels are shown only where there is a message to match them with.
   const local = sender ? replayUnder(result, besideLabel(redact)) : result;
   const page = replayPage(toldApart(local, true), !!flags.html);
@@ -89,9 +127,9 @@ async function run(paths: string[], flags: ReplayFlags): Promise<void> {
 
 export const REPLAY: CommandSpec = {
   name: 'replay',
-  summary: 'find the hot keys in a recording',
+  summary: 'find the hot keys and write waste in a recording',
   description:
-    "Finds the hot keys in recorded stream events or the probe's logs, and shows the alerts that the deployed stack would have sent.",
+    "Finds the hot keys in recorded stream events or the probe's logs, and shows the alerts that the deployed stack would have sent. It also prices the writes that another design would save.",
   argument: ['<input...>', 'recordings or logged events: files, folders, or - for standard input'],
   options: [
     tableOption(),

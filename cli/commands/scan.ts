@@ -156,7 +156,7 @@ export async function run(flags: ScanFlags): Promise<void> {
       : [];
   reportAdvice(
     advised,
-    [...(callers?.notes ?? []), ...scopeNotes, ...discovery.notes, ...costs.notes(), costNote],
+    [...(callers?.notes ?? []), ...scopeNotes, ...discovery.notes, ...advise.notes(), ...costs.notes(), costNote],
     flags,
     {
       extra: { scanCost: cost, ...(callers && { callers: callers.json }) },

@@ -11,7 +11,8 @@ import { type InputFile, inputFiles } from './files.ts';
 import { LISTED_REJECTIONS, NotARecordingError, readRecordingFile } from './recording-file.ts';
 import { createPricers } from './shared-lines.ts';
 
-export interface RecordingInput extends Pick<RecordingOptions, 'partitionKey' | 'onChange' | 'readsProbeLines'> {
+export interface RecordingInput
+  extends Pick<RecordingOptions, 'partitionKey' | 'onChange' | 'readsProbeLines' | 'samplesWrites'> {
   /** The files that describe its tables. */
   table?: string[];
   metrics?: string[];
@@ -23,7 +24,7 @@ export async function readRecordings(
   config: Config,
   input: RecordingInput,
 ): Promise<Recording> {
-  const { table = [], metrics = [], partitionKey, onChange, readsProbeLines } = input;
+  const { table = [], metrics = [], partitionKey, onChange, readsProbeLines, samplesWrites } = input;
   const descriptions = readDescriptions(table);
   const recording = emptyRecording({
     redact: localRedactor(),
@@ -32,6 +33,7 @@ export async function readRecordings(
     partitionKey,
     onChange,
     readsProbeLines,
+    samplesWrites,
   });
   const others = new Set([...table, ...metrics].map((path) => resolve(path)));
   const files = inputFiles(paths).filter(({ path, isFromFolder }) => !isFromFolder || !others.has(resolve(path)));

@@ -6,6 +6,7 @@ import { wholeLabel } from '../heat/key-id.ts';
 import type { Layout } from '../heat/layout.ts';
 import { type Load, priceChange } from '../heat/load.ts';
 import type { SortValue } from '../heat/sketch.ts';
+import type { SampleTerms } from '../waste/sample.ts';
 import {
   isMarker,
   isSameSource,
@@ -23,6 +24,7 @@ export interface SourceTerms {
   layout: Omit<Layout, 'label'>;
   /** An index's key attribute has not been seen yet, so the names in the images still matter. */
   wantsNames: boolean;
+  sample: SampleTerms | null;
 }
 
 /** Two flat lists cross between threads many times faster than an object for each record does. */
@@ -34,19 +36,21 @@ export interface PricedBatch {
 }
 
 export const MISSING: readonly Load['missing'][] = ['nothing', 'one-image', 'all-images'];
-export const [EXPIRY, IDENTITY, SHARD, DELETE] = [1, 2, 4, 8];
+export const [EXPIRY, IDENTITY, SHARD, DELETE, PROFILE] = [1, 2, 4, 8, 16];
 
 function pack(numbers: number[], texts: PricedBatch['texts'], source: number, record: PricedRecord): void {
-  const { load, shardId } = record;
+  const { load, shardId, profile } = record;
   const flags =
     (record.isExpiry ? EXPIRY : 0) |
     (record.hasIdentity ? IDENTITY : 0) |
     (shardId === null ? 0 : SHARD) |
-    (load.isDelete ? DELETE : 0);
+    (load.isDelete ? DELETE : 0) |
+    (profile === null ? 0 : PROFILE);
   numbers.push(source, flags, record.atMs ?? 0, record.hashHigh, record.hashLow);
   numbers.push(MISSING.indexOf(load.missing), load.tableUnits, load.partitionUnits, load.hits.length);
   for (const units of load.indexUnits) numbers.push(units);
   if (shardId !== null) texts.push(shardId);
+  if (profile !== null) texts.push(profile);
   for (const { track, id, units, sort } of load.hits) {
     numbers.push(track, units);
     texts.push(id, sort ?? null);
@@ -70,7 +74,8 @@ export function startBatch(terms: readonly SourceTerms[]): {
       const origin = originOf(record, document);
       const source = terms.findIndex((known) => isSameSource(known.origin, origin));
       if (source < 0) return false;
-      pack(numbers, texts, source, pricedRecord(change, priceChange(layouts[source], change), origin.shardId));
+      const load = priceChange(layouts[source], change);
+      pack(numbers, texts, source, pricedRecord(change, load, origin.shardId, terms[source].sample));
       if (!terms[source].wantsNames) continue;
       for (const name in change.newImage) names[source].add(name);
       for (const name in change.oldImage) names[source].add(name);

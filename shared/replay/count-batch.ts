@@ -2,7 +2,7 @@
 
 import { wholeLabel } from '../heat/key-id.ts';
 import type { Hit } from '../heat/load.ts';
-import { DELETE, EXPIRY, IDENTITY, MISSING, type PricedBatch, SHARD, type SourceTerms } from './batch.ts';
+import { DELETE, EXPIRY, IDENTITY, MISSING, PROFILE, type PricedBatch, SHARD, type SourceTerms } from './batch.ts';
 import { countRecord, type Recording, type Source } from './recording.ts';
 
 /** Null when records have to be seen whole, or their keys hidden with a secret that stays on this thread. */
@@ -11,7 +11,8 @@ export function termsOf({ sources, options }: Recording): SourceTerms[] | null {
     return null;
   return sources.map(({ origin, table }) => {
     const { label: _, ...layout } = table.layout;
-    return { origin, layout, wantsNames: table.absentKeys.lookAlikes.size > 0 };
+    const sample = table.sample && { below: table.sample.below, described: table.sample.described };
+    return { origin, layout, wantsNames: table.absentKeys.lookAlikes.size > 0, sample };
   });
 }
 
@@ -36,6 +37,7 @@ export function countBatch(recording: Recording, sources: readonly Source[], bat
     const indexUnits: number[] = [];
     while (indexUnits.length < table.indexUnits.length) indexUnits.push(numbers[at++] | 0);
     const shardId = flags & SHARD ? (texts[textAt++] as string) : null;
+    const profile = flags & PROFILE ? (texts[textAt++] as string) : null;
     const hits: Hit[] = [];
     while (hits.length < hitCount)
       hits.push({
@@ -53,6 +55,7 @@ export function countBatch(recording: Recording, sources: readonly Source[], bat
       hasIdentity: (flags & IDENTITY) > 0,
       hashHigh,
       hashLow,
+      profile,
     });
   }
   return true;

@@ -3,6 +3,8 @@
 import { hashInto } from '../base/hash.ts';
 import type { Change } from '../heat/change.ts';
 import type { Load } from '../heat/load.ts';
+import { packProfile } from '../waste/profile.ts';
+import { rankOf, type SampleTerms } from '../waste/sample.ts';
 
 export interface PricedRecord {
   load: Omit<Load, 'keyValues'>;
@@ -13,13 +15,31 @@ export interface PricedRecord {
   hasIdentity: boolean;
   hashHigh: number;
   hashLow: number;
+  /** Null unless it may belong in the sample of writes. */
+  profile: string | null;
 }
 
 const halves = new Int32Array(2);
 
-export function pricedRecord(change: Change, load: Load, shardId: string | null): PricedRecord {
+export function pricedRecord(
+  change: Change,
+  load: Load,
+  shardId: string | null,
+  sample: SampleTerms | null,
+): PricedRecord {
   const { eventId, sequence, atMs, isExpiry } = change;
   hashInto(halves, [eventId, sequence, load.keyValues[0], load.keyValues[1] ?? '']);
   const hasIdentity = eventId !== '' || sequence !== '';
-  return { load, atMs, shardId, isExpiry, hasIdentity, hashHigh: halves[0], hashLow: halves[1] };
+  const record: PricedRecord = {
+    load,
+    atMs,
+    shardId,
+    isExpiry,
+    hasIdentity,
+    hashHigh: halves[0],
+    hashLow: halves[1],
+    profile: null,
+  };
+  if (sample && rankOf(record) < sample.below) record.profile = packProfile(change, load.keyValues, sample.described);
+  return record;
 }

@@ -14,6 +14,7 @@ import { isSameTable, type TableInfo, type TableRef, tableOfArn } from '../model
 import { parseProbeLine } from '../requests/line.ts';
 import type { Probed } from '../requests/probed.ts';
 import { addLine, emptyProbed, identityOf } from '../requests/probed.ts';
+import { emptySample, keepSampleWithin, offerWrite, sampleBudget, type WriteSample } from '../waste/sample.ts';
 import { type AbsentKeys, absentKeysOf, seeImage } from './absent-keys.ts';
 import {
   isSameSource,
@@ -43,6 +44,7 @@ export interface RecordedTable {
   layout: Layout;
   store: HeatStore;
   seen: HashSet;
+  sample: WriteSample | null;
   isRedacted: boolean;
   records: number;
   writeUnits: number;
@@ -62,6 +64,8 @@ export interface RecordingOptions {
   redact: Labeller;
   /** Otherwise they are lines like any other in a log. */
   readsProbeLines?: boolean;
+  /** For the search for write waste. */
+  samplesWrites?: boolean;
   /** Sees every record that is counted. */
   onChange?: (table: RecordedTable, change: Change, load: Load) => void;
 }
@@ -129,6 +133,7 @@ function newTable({ header, options }: Recording, ref: TableRef, change: Change)
     layout,
     store: emptyStore(layout.tracks, thresholds.warningUnitsPerSecond),
     seen: emptyHashSet(),
+    sample: options.samplesWrites ? emptySample(layout) : null,
     isRedacted: header?.isRedacted ?? false,
     records: 0,
     writeUnits: 0,
@@ -173,7 +178,12 @@ export function countRecord(recording: Recording, table: RecordedTable, record: 
     table.lastMs = Math.max(table.lastMs, atMs);
   }
   addLoad(table.store, load, atMs, shardId);
-  if (++recording.counts.counted % 8192 === 0) keepWithinBudget(recording.tables.map(({ store }) => store));
+  if (table.sample) offerWrite(table.sample, record, record.profile);
+  if (++recording.counts.counted % 8192 === 0) {
+    const { tables } = recording;
+    keepWithinBudget(tables.map(({ store }) => store));
+    for (const { sample } of tables) if (sample) keepSampleWithin(sample, sampleBudget(tables.length));
+  }
   return true;
 }
 
@@ -182,7 +192,7 @@ function addRecord(recording: Recording, record: unknown, document: unknown): vo
   const origin = originOf(record, document);
   const table = tableFor(recording, origin, change);
   const load = priceChange(table.layout, change);
-  if (!countRecord(recording, table, pricedRecord(change, load, origin.shardId))) return;
+  if (!countRecord(recording, table, pricedRecord(change, load, origin.shardId, table.sample))) return;
   if (table.absentKeys.lookAlikes.size > 0) {
     seeImage(table.absentKeys, table.layout, change.newImage);
     seeImage(table.absentKeys, table.layout, change.oldImage);

@@ -3,13 +3,14 @@
 import { InputError } from '../base/errors.ts';
 import { compareText, getOrAdd, unique } from '../base/lists.ts';
 import { count, keyLabel, sentences } from '../base/text.ts';
-import { cover, floorTo, type Span, timeText } from '../base/time.ts';
+import { cover, type Span, timeText } from '../base/time.ts';
 import { settingsFor } from '../config/table-settings.ts';
 import { hasKeyRangeThrottles } from '../evidence/assess.ts';
 import { type Heat, isFinding, isPartOf } from '../heat/detect.ts';
 import { detectHeat } from '../heat/fold.ts';
 import { type Finding, isAlerting, resourceName, subjectOf, worstFirst } from '../model/finding.ts';
 import { dataSpan, isThrottleMetric, type NamedMetrics, type TableMetrics } from '../model/metrics.ts';
+import { largestFirst, type Saving } from '../model/saving.ts';
 import type { ScalingTarget } from '../model/scaling.ts';
 import { isSameTable, type TableInfo, type TableRef } from '../model/table.ts';
 import type { Alert, Pending } from '../monitor/incident.ts';
@@ -22,6 +23,7 @@ import { driveIncidents } from './incidents.ts';
 import { recordingNotes, tableGaps } from './notes.ts';
 import type { ProbedReplay } from './probed-table.ts';
 import { loggedSpan, pairLines, replayProbed, unsketchedGaps } from './probed-table.ts';
+import { type AdvisedSavings, recordedSavings, spanOf } from './recorded-waste.ts';
 import type { RecordedTable, Recording } from './recording.ts';
 import { busyTracks } from './rolling-keys.ts';
 import { heaviestKeys, type Timeline, type TopKey, traceMinute } from './top-keys.ts';
@@ -44,6 +46,7 @@ export interface ReplayedTable {
   alerts: Alert[];
   /** Those of the recipients, if there are any. Their keys are never put under a view. */
   routed: Pending[];
+  savings: Saving[];
   notes: string[];
   gaps: string[];
 }
@@ -55,13 +58,11 @@ export interface ReplayResult extends Attribution {
   tables: ReplayedTable[];
   findings: Finding[];
   alerts: Alert[];
+  savings: Saving[];
   notes: string[];
   /** Why a hot key could have been missed, each as a clause. With any, there is no all-clear. */
   gaps: string[];
 }
-
-const spanOf = ({ firstMs, lastMs }: RecordedTable): Span | null =>
-  lastMs > 0 ? { fromMs: floorTo(firstMs, 1000), untilMs: floorTo(lastMs, 1000) + 1000 } : null;
 
 /** A saved scan also says how the table is set up, which decides the remedy. */
 export type ReplayMetrics = NamedMetrics & {
@@ -90,6 +91,7 @@ function replayTable(
   recorded: Span | null,
   recording: Recording,
   recipients: readonly Recipient[],
+  advised?: AdvisedSavings<ReplayMetrics>,
 ): ReplayedTable {
   const { ref, store } = table;
   const { config } = recording.options;
@@ -166,8 +168,10 @@ function replayTable(
     ...metricGaps(ref.name, metrics),
   ];
   for (const gap of gaps.slice(0, suspects.size + blindSpots.size)) notes.add(`${gap}.`);
-  for (const note of [...ofProbe.notes, ...driven.notes]) notes.add(note);
-  return { ref, records, writeUnits, indexes, topKeys, span, probed, timelines, ...driven, notes: [...notes], gaps };
+  const { savings, notes: ofWaste } = recordedSavings(recording, table, given, advised);
+  for (const note of [...ofProbe.notes, ...driven.notes, ...ofWaste]) notes.add(note);
+  const totals = { records, writeUnits, indexes };
+  return { ref, ...totals, topKeys, span, probed, timelines, ...driven, savings, notes: [...notes], gaps };
 }
 
 /** A table that has no stream records is judged on its throttles, and on the probe's lines if it has any. */
@@ -191,7 +195,7 @@ function replayUnrecorded(
     ofProbe.notes,
     driven.notes,
   );
-  const unrecorded = { records: 0, writeUnits: 0, indexes: [], topKeys: [], span: null };
+  const unrecorded = { records: 0, writeUnits: 0, indexes: [], topKeys: [], span: null, savings: [] };
   return {
     ref,
     ...unrecorded,
@@ -224,18 +228,20 @@ function metricsOf(table: RecordedTable, metrics: readonly ReplayMetrics[]): Rep
 /** The tables, with the findings and alerts of them all. Each stays one object in both of the lists that hold it. */
 export const gathered = (
   tables: ReplayedTable[],
-): Pick<ReplayResult, 'tables' | 'findings' | 'alerts' | keyof Attribution> => ({
+): Pick<ReplayResult, 'tables' | 'findings' | 'alerts' | 'savings' | keyof Attribution> => ({
   tables,
   requests: tables.flatMap(({ probed }) => probed.requests).sort(dearestRequestFirst),
   unattributed: tables.flatMap(({ probed }) => probed.unattributed),
   findings: tables.flatMap(({ findings }) => findings).sort(worstFirst),
   alerts: tables.flatMap(({ alerts }) => alerts).sort((a, b) => a.atMs - b.atMs),
+  savings: tables.flatMap(({ savings }) => savings).sort(largestFirst),
 });
 
 export function replay(
   recording: Recording,
   metrics: readonly ReplayMetrics[] = [],
   recipientsOf: (table: string) => Recipient[] = () => [],
+  advised?: AdvisedSavings<ReplayMetrics>,
 ): ReplayResult {
   const recorded = recording.tables.map(spanOf).reduce(cover, null);
   const paired = recording.tables.map((table) => metricsOf(table, metrics));
@@ -249,7 +255,7 @@ export function replay(
   ]);
   const tables = [
     ...recording.tables.map((table, i) =>
-      replayTable(table, lines[i], paired[i], recorded, recording, recipientsOf(table.ref.name)),
+      replayTable(table, lines[i], paired[i], recorded, recording, recipientsOf(table.ref.name), advised),
     ),
     ...unrecorded.map((named, i) => {
       const own = lines[recording.tables.length + i];

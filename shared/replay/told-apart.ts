@@ -30,7 +30,7 @@ export function toldApart(result: ReplayResult, isForDisplay: boolean): ReplayRe
     const { requests, unattributed } = table.probed;
     const renamed = <Row>(rows: Row[]): Row[] => rows.map((row) => ({ ...row, table: name }));
     const probed = { ...table.probed, requests: renamed(requests), unattributed: renamed(unattributed) };
-    return { ...table, ref, probed, findings, alerts, timelines };
+    return { ...table, ref, probed, findings, alerts, timelines, savings: renamed(table.savings) };
   };
   return { ...result, ...gathered(result.tables.map(apart)) };
 }

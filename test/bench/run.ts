@@ -5,6 +5,7 @@ import { cpus } from 'node:os';
 // Loaded only when they run, which is after the AWS settings above are in place.
 const BENCHES = {
   replay: async () => (await import('./replay.ts')).benchReplay(),
+  waste: async () => (await import('./waste.ts')).benchWaste(),
   advice: async () => (await import('./advice.ts')).benchAdvice(),
   compare: async () => (await import('./compare.ts')).benchCompare(),
   stack: async () => (await import('./stack.ts')).benchStack(),

@@ -119,11 +119,12 @@ export const series = (metric, values, { index = null, period = 1 } = {}) => ({
 
 export const onShard = (shardId, Records) => ({ shardId, Records });
 
-export function replayOf(documents, { tables = [], metrics, config = {}, partitionKey } = {}) {
+export function replayOf(documents, { tables = [], metrics, config = {}, partitionKey, samplesWrites } = {}) {
   const recording = emptyRecording({
     config: parseConfig(config),
     descriptions: tables,
     partitionKey,
+    samplesWrites,
     redact: redactorFor(),
   });
   for (const document of documents) addDocument(recording, document, () => {});

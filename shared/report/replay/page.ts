@@ -1,5 +1,5 @@
 import { groupBy, peakOf, unique } from '../../base/lists.ts';
-import { count, keyLabel, percent, plural, someOf } from '../../base/text.ts';
+import { count, keyLabel, percent, plural, sentences, someOf } from '../../base/text.ts';
 import { cover, spanText, timeText } from '../../base/time.ts';
 import { PARTITION_LIMIT } from '../../formulas/partitions.ts';
 import type { Operation } from '../../formulas/units.ts';
@@ -15,6 +15,7 @@ import type { Headline, Page, Tile } from '../page.ts';
 import { errorNotes, withError } from './bounds.ts';
 import { heatMapOf, loadChart } from './charts.ts';
 import { probedKeysSection, requestsSection } from './requests.ts';
+import { wasteSections, wasteText, wasteTiles } from './waste.ts';
 
 const DETAILED_FINDINGS = 8;
 const MAX_FINDINGS = 100;
@@ -23,7 +24,7 @@ const LISTED_KEYS = 5;
 const IN_JSON = '; --json lists them all';
 
 /** An input that could not be judged in full never reads as healthy. */
-function replayHeadline({ findings, records, tables, gaps, requests }: ReplayResult): Headline {
+function replayHeadline({ findings, records, tables, gaps, requests, savings }: ReplayResult): Headline {
   const alerting = findings.filter(isAlerting);
   if (alerting.length > 0) {
     const critical = alerting.filter(({ severity }) => severity === 'critical').length;
@@ -40,11 +41,11 @@ function replayHeadline({ findings, records, tables, gaps, requests }: ReplayRes
   if (gaps.length > 0)
     return { tone: 'warning', text: `No all-clear: ${gaps[0]}. Nothing was hot in the part that could be judged.` };
   const wasteful = unique(requests.filter(({ isWasteful }) => isWasteful).map(({ service }) => service));
-  if (wasteful.length > 0)
-    return {
-      tone: 'info',
-      text: `No hot key in these records, but there are wasteful reads from ${someOf(wasteful)}.`,
-    };
+  const waste = sentences(
+    wasteful.length > 0 && `there are wasteful reads from ${someOf(wasteful)}`,
+    savings.length > 0 && wasteText(savings),
+  );
+  if (waste.length > 0) return { tone: 'info', text: `No hot key in these records, but ${waste.join(', and ')}.` };
   return { tone: 'good', text: 'No hot key in these records. The notes say what they cannot show.' };
 }
 
@@ -134,7 +135,7 @@ function hottestTiles(heatMaps: Map<ReplayedTable, HeatMap[]>): Tile[] {
 
 /** The heat maps take time to work out, so they are there only if they will be drawn. */
 export function replayPage(result: ReplayResult, hasHeatMaps: boolean): Page {
-  const { records, findings, tables, notes } = result;
+  const { records, findings, tables, notes, savings } = result;
   const troubled = unique(findings.filter(isAlerting).map(({ table }) => table));
   const rankOf = ({ ref }: ReplayedTable): number =>
     troubled.includes(ref.name) ? troubled.indexOf(ref.name) : troubled.length;
@@ -151,11 +152,12 @@ export function replayPage(result: ReplayResult, hasHeatMaps: boolean): Page {
     firstStep: firstStepOf(findings.filter(isAlerting).slice(0, 1).map(worded)),
     places: tables.map(({ ref: { account, region } }) => ({ account, region })),
     span: tables.flatMap(({ span, probed }) => [span, probed.span]).reduce(cover, null),
-    tiles: [attentionTile(result, headline), ...hottestTiles(heatMaps)],
+    tiles: [attentionTile(result, headline), ...hottestTiles(heatMaps), ...wasteTiles(savings)],
     blocks: blocksOf(
       findingSections(result),
       requestsSection(result),
       alertsSection(result),
+      wasteSections(savings),
       tables.toSorted((a, b) => rankOf(a) - rankOf(b)).map((table) => tableSection(table, heatMaps.get(table))),
       section(
         '',

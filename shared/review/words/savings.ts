@@ -9,7 +9,7 @@ import { DAY_MS, dateText } from '../../base/time.ts';
 import type { PricedSaving } from '../../costs/savings.ts';
 import { copyUsd } from '../../costs/storage.ts';
 import type { Unused } from '../../costs/unused.ts';
-import type { SavingWords } from '../../model/saving.ts';
+import type { Saving, SavingWords } from '../../model/saving.ts';
 import { resourceOf } from '../../model/table.ts';
 import type { Advice } from '../result.ts';
 
@@ -77,7 +77,7 @@ export function savingWords(
   study: Study,
   advice: Advice,
   decision: Decision | null,
-): SavingWords {
+): SavingWords & Pick<Saving, 'redesign'> {
   switch (saving.kind) {
     case 'capacity':
       return capacityWords(advice, decision);
@@ -87,10 +87,10 @@ export function savingWords(
     case 'table-class':
       return classWords(saving);
     default: {
-      const { title, evidence, risk } = saving.change;
+      const { title, evidence, risk, redesign } = saving.change;
       const isProvisioned = advice.verdict === 'provisioned';
       const then = 'Provisioned capacity costs the same until it is lowered, so scan again after the change.';
-      return { title, evidence: sentences(evidence, isProvisioned && then), risk };
+      return { title, evidence: sentences(evidence, isProvisioned && then), risk, redesign };
     }
   }
 }
