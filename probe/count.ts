@@ -128,7 +128,7 @@ function countUnits(
 
 /** Most calls have one part and touch no index, and the general way costs them three times as much. */
 const isPlain = ({ ConsumedCapacity: consumed }: Loose): boolean =>
-  consumed?.CapacityUnits > 0 && consumed.Table?.CapacityUnits === consumed.CapacityUnits;
+  consumed?.CapacityUnits > 0 && !consumed.GlobalSecondaryIndexes && !consumed.LocalSecondaryIndexes;
 
 /** Once for each call, after any retries. One that failed has no output. */
 export function countCall(tally: Tally, call: ProbedCall, output?: Loose): void {

@@ -1,6 +1,7 @@
 // Counts a DynamoDB client's requests, and logs a summary each minute. It runs in other people's request path.
 import { Console } from 'node:console';
 import { randomBytes } from 'node:crypto';
+import { attach, EACH_ATTEMPT, EACH_CALL, type Handler } from './attach.ts';
 import { countCall, countFailure } from './count.ts';
 import { type Loose, PARTS_OF } from './parts.ts';
 import { emptyTally, linesOf, type Tally } from './tally.ts';
@@ -32,7 +33,7 @@ const MAX_ROWS = 1000;
 const QUIET_MS_PER_BYTE = 8;
 
 const OPERATION_OF = new Map(Object.keys(PARTS_OF).map((operation) => [`${operation}Command`, operation]));
-const ASKING = { ReturnConsumedCapacity: 'INDEXES' };
+const TABLE_READS = new Set(['GetItem', 'Query', 'Scan', 'BatchGetItem', 'TransactGetItems']);
 
 const ignore = (): void => {};
 
@@ -63,8 +64,6 @@ function restore(output: Loose, asked: unknown): void {
   for (const consumed of [output.ConsumedCapacity ?? []].flat())
     for (const name of Object.keys(consumed)) if (name === 'Table' || name.endsWith('Indexes')) delete consumed[name];
 }
-
-type Handler = (args: Loose) => Promise<Loose>;
 
 /** Probing a client again replaces its earlier probe. A document client and the client under it count as one. */
 export function probe(client: ProbedClient, options: ProbeOptions): Probe {
@@ -110,47 +109,51 @@ export function probe(client: ProbedClient, options: ProbeOptions): Probe {
     region = typeof given === 'function' ? await given() : (given ?? null);
   }
 
-  const onCall =
-    (operation: string, next: Handler): Handler =>
-    (args) => {
+  // Every request runs the next two, on caches that the SDK has just emptied. So they call and allocate little.
+  function onCall(operation: string, next: Handler): Handler {
+    const isTableRead = TABLE_READS.has(operation);
+    return (args) => {
       const asked = args.input?.ReturnConsumedCapacity ?? 'NONE';
       // A request that DynamoDB would refuse stays one.
-      if (!args.input || !['NONE', 'TOTAL', 'INDEXES'].includes(asked)) return next(args);
+      if (!args.input || (asked !== 'NONE' && asked !== 'TOTAL' && asked !== 'INDEXES')) return next(args);
       if (region === undefined) safely(findRegion);
-      // A spread that adds a field costs several times as much.
-      const input = Object.assign({}, args.input, ASKING);
-      return next(Object.assign({}, args, { input })).then(
+      // A spread that then gains a field costs several times as much.
+      const input = Object.assign({}, args.input);
+      // The SDK takes twice as long to parse the units by index.
+      input.ReturnConsumedCapacity = isTableRead && !input.IndexName && asked !== 'INDEXES' ? 'TOTAL' : 'INDEXES';
+      const call = { operation, input, keys };
+      return next({ ...args, input }).then(
         (result) => {
-          safely(() => countCall(current(), { operation, input, keys }, result.output));
-          safely(() => restore(result.output, asked));
+          try {
+            countCall(current(), call, result.output);
+          } catch {}
+          try {
+            restore(result.output, asked);
+          } catch {}
           return result;
         },
         (error) => {
-          safely(() => countCall(current(), { operation, input, keys }));
+          safely(() => countCall(current(), call));
           throw error;
         },
       );
     };
+  }
 
   const onAttempt =
-    (operation: string, next: Handler): Handler =>
+    (commandName: string, next: Handler): Handler =>
     (args) =>
-      next(args).catch((error) => {
-        safely(() => countFailure(current(), { operation, input: args.input, keys }, error));
+      next(args).then(undefined, (error) => {
+        const operation = OPERATION_OF.get(commandName);
+        if (operation) safely(() => countFailure(current(), { operation, input: args.input, keys }, error));
         throw error;
       });
 
-  function add(name: string, step: string, wrap: typeof onCall): void {
-    const middleware = (next: Handler, { commandName }: Loose): Handler => {
-      const operation = OPERATION_OF.get(commandName);
-      return operation ? wrap(operation, next) : next;
-    };
-    client.middlewareStack.remove(name as never);
-    client.middlewareStack.add(middleware as never, { name, step, priority: 'low' } as never);
-  }
-  add('tablewiseCall', 'initialize', onCall);
-  // This comes after the SDK's retry middleware, and so runs once an attempt.
-  add('tablewiseAttempt', 'finalizeRequest', onAttempt);
+  attach(client.middlewareStack, EACH_CALL, (next, { commandName }) => {
+    const operation = OPERATION_OF.get(commandName);
+    return operation ? onCall(operation, next) : next;
+  });
+  attach(client.middlewareStack, EACH_ATTEMPT, (next, { commandName }) => onAttempt(commandName, next));
 
   const flushUnlessQuiet = (): void => {
     if (Date.now() >= quietUntilMs) flush();

@@ -24,15 +24,18 @@ function itemPart(table: string, access: Part['access'], { Key, Item }: Loose): 
 
 const EQUALITY = /([#:]?\w+)\s*=\s*([#:]?\w+)/g;
 
-/** A service has few expressions, and sends each many times. */
-const parsed = new Map<string, string[][]>();
+type Equality = { name: string; placeholder: string };
 
-/** Each is an attribute's name and the placeholder of its value. */
-function equalitiesIn(expression: string): string[][] {
+/** A service has few expressions, and sends each many times. */
+const parsed = new Map<string, Equality[]>();
+
+function equalitiesIn(expression: string): Equality[] {
   const known = parsed.get(expression);
   if (known) return known;
   if (parsed.size >= 50) parsed.clear();
-  const pairs = Array.from(expression.matchAll(EQUALITY), ([, a, b]) => (a.startsWith(':') ? [b, a] : [a, b]));
+  const pairs = Array.from(expression.matchAll(EQUALITY), ([, a, b]) =>
+    a.startsWith(':') ? { name: b, placeholder: a } : { name: a, placeholder: b },
+  );
   parsed.set(expression, pairs);
   return pairs;
 }
@@ -40,10 +43,12 @@ function equalitiesIn(expression: string): string[][] {
 /** A Scan has no key condition, and so no values. */
 function searchPart(input: Loose): Part {
   const values: Loose = {};
-  for (const [name, value] of equalitiesIn(input.KeyConditionExpression ?? ''))
-    values[input.ExpressionAttributeNames?.[name] ?? name] = input.ExpressionAttributeValues?.[value];
-  for (const [name, condition] of Object.entries<Loose>(input.KeyConditions ?? {}))
-    if (condition.ComparisonOperator === 'EQ') values[name] = condition.AttributeValueList?.[0];
+  for (const { name, placeholder } of equalitiesIn(input.KeyConditionExpression ?? ''))
+    values[input.ExpressionAttributeNames?.[name] ?? name] = input.ExpressionAttributeValues?.[placeholder];
+  for (const name in input.KeyConditions) {
+    const { ComparisonOperator, AttributeValueList } = input.KeyConditions[name];
+    if (ComparisonOperator === 'EQ') values[name] = AttributeValueList?.[0];
+  }
   return { table: tableName(input.TableName), index: input.IndexName, access: 'read', values, role: roleAmong(values) };
 }
 
@@ -85,6 +90,6 @@ export function keyText(given: unknown): string | undefined {
   const wrapped = given as Loose | undefined;
   // The document client's own class of number has a `value`.
   const value = wrapped?.S ?? wrapped?.N ?? wrapped?.B ?? (wrapped?.toAttributeValue ? wrapped.value : given);
-  if (value instanceof Uint8Array || Buffer.isBuffer(value)) return Buffer.from(value).toString('base64');
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint' ? `${value}` : undefined;
+  if (typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint') return `${value}`;
+  return value instanceof Uint8Array || Buffer.isBuffer(value) ? Buffer.from(value).toString('base64') : undefined;
 }

@@ -18,6 +18,8 @@ import {
 /** Shared among all sketches. */
 const HELD_KEYS = 1536;
 const MAX_SKETCHES = 48;
+/** One at a time, each would find the sketch gone from the CPU's caches. */
+const HITS_AT_ONCE = 16;
 const LOGGED_KEYS = 32;
 /** Docker cuts a line at 16 KB. */
 const LINE_BYTES = 8000;
@@ -25,6 +27,7 @@ const ROWS_PER_LINE = 40;
 
 export type Row = RequestCounts & Counters;
 type Sketched = Pick<KeyCounts, keyof Target | 'attribute' | 'role'> & { sketch: Sketch; units: number };
+type Hit = Omit<Sketched, 'sketch'> & { value: string; second: number };
 
 export interface Tally {
   /** The whole second of its first call. */
@@ -35,6 +38,7 @@ export interface Tally {
   rows: Row[];
   /** Making a name to look a row up by would cost more than all the counting. */
   rowsByTable: Map<string, Row[]>;
+  waiting: Hit[];
   sketches: Sketched[];
   unsketchedUnits: number;
 }
@@ -45,6 +49,7 @@ export const emptyTally = (nowMs: number): Tally => ({
   second: Math.floor((nowMs % 60_000) / 1000),
   rows: [],
   rowsByTable: new Map(),
+  waiting: [],
   sketches: [],
   unsketchedUnits: 0,
 });
@@ -64,15 +69,24 @@ export function rowOf(tally: Tally, target: Target, operation: string): Row {
 
 export function addKey(
   tally: Tally,
-  target: Target,
+  { table, index, access }: Target,
   attribute: string,
   role: KeyRole,
   value: string,
   units: number,
 ): void {
+  if (tally.waiting.push({ table, index, access, attribute, role, value, units, second: tally.second }) >= HITS_AT_ONCE)
+    sketchWaiting(tally);
+}
+
+function sketchWaiting(tally: Tally): void {
+  for (const hit of tally.waiting.splice(0)) sketchHit(tally, hit);
+}
+
+function sketchHit(tally: Tally, hit: Hit): void {
   const { sketches } = tally;
-  const { table, index, access } = target;
-  let one = sketches.find((known) => known.attribute === attribute && isOf(known, target));
+  const { table, index, access, attribute, role, value, units, second } = hit;
+  let one = sketches.find((known) => known.attribute === attribute && isOf(known, hit));
   if (!one && sketches.length < MAX_SKETCHES) {
     one = { table, index: index ?? undefined, access, attribute, role, sketch: emptySketch(), units: 0 };
     sketches.push(one);
@@ -86,7 +100,7 @@ export function addKey(
   one.units += units;
   const steps = Math.max(1, Math.round(units * STEPS_PER_UNIT));
   // The id is a copy, since a slice of some large text would keep all of that text alive.
-  addHit(one.sketch, Math.floor(HELD_KEYS / sketches.length), JSON.stringify(value), tally.second, steps);
+  addHit(one.sketch, Math.floor(HELD_KEYS / sketches.length), JSON.stringify(value), second, steps);
 }
 
 /** A key that has just flared up has a smaller total than the steady ones. */
@@ -117,6 +131,7 @@ function withoutZeros(this: unknown, _: string, value: unknown): unknown {
 
 /** Counts are never left out. Keys are, the lightest first, until the line is short enough. */
 export function linesOf(tally: Tally, { id, ...source }: Pick<ProbeLine, 'id' | 'service' | 'region'>): string[] {
+  sketchWaiting(tally);
   const { rows } = tally;
   const from = new Date(tally.fromMs);
   const lineAt = (at: number, rest?: Partial<ProbeLine>): string => {

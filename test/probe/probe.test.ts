@@ -1,3 +1,4 @@
+import { DynamoDB, GetItemCommand } from '@aws-sdk/client-dynamodb';
 import { DynamoDBDocument, NumberValue } from '@aws-sdk/lib-dynamodb';
 import { jest } from '@jest/globals';
 import middy from '@middy/core';
@@ -211,6 +212,82 @@ describe('doing no harm', () => {
     expect(new Set(parsed.map(({ id }) => id)).size).toBe(3);
     expect(parsed[0].keys.length + parsed[0].unsketchedUnits).toBe(120);
     expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(8000);
+  });
+});
+
+describe("among the client's middleware", () => {
+  const refusal = { __type: 'ThrottlingException' };
+  const throttledOnce = (_, attempt) => (attempt === 1 ? refusal : costing(1)());
+  const passOn = (next) => next;
+  const beforeEndpoint = { name: 'b', relation: 'before', toMiddleware: 'endpointV2Middleware' };
+
+  test('asks for units by index only where an index can be charged', async () => {
+    const { client, sent } = probedClient(() => ({}));
+    await client.getItem(GET);
+    await client.scan({ TableName });
+    await client.scan({ TableName, IndexName: 'g' });
+    await client.deleteItem(GET);
+    await client.executeStatement({ Statement: 'SELECT * FROM orders.g' });
+    await client.getItem({ ...GET, ReturnConsumedCapacity: 'INDEXES' });
+    expect(sent.map((one) => one.ReturnConsumedCapacity)).toEqual(['TOTAL', 'TOTAL', ...Array(4).fill('INDEXES')]);
+  });
+
+  test('adds no entry, however often it is called', () => {
+    const { client } = probedClient(costing(1));
+    probe(client, { service: 'again' });
+    expect(client.middlewareStack.identify()).toEqual(new DynamoDB({}).middlewareStack.identify());
+  });
+
+  test("sees what the user's own middleware makes of a request, and leaves it the units that it asks for", async () => {
+    const { client, flushed } = probedClient(() => ({ ConsumedCapacity: consumed(1, { TableName: 'prod-orders' }) }));
+    const own = { TableName: 'prod-orders', ReturnConsumedCapacity: 'TOTAL' };
+    client.middlewareStack.add((next) => (args) => next({ input: { ...args.input, ...own } }));
+    client.middlewareStack.remove('loggerMiddleware');
+    expect((await client.deleteItem(GET)).ConsumedCapacity).toEqual({ TableName: 'prod-orders', CapacityUnits: 1 });
+    expect(flushed().requests).toMatchObject([{ table: 'prod-orders', calls: 1, units: 1 }]);
+  });
+
+  test("keeps the order of the user's middleware around the signer, and still counts once", async () => {
+    function prepare({ middlewareStack }) {
+      middlewareStack.addRelativeTo(passOn, { name: 'a', relation: 'after', toMiddleware: 'retryMiddleware' });
+      middlewareStack.addRelativeTo(passOn, beforeEndpoint);
+    }
+    const { client, lines } = probedClient(throttledOnce, { prepare });
+    const { flush } = probe(client, { service: 'again', write: (line) => lines.push(line) });
+    const bare = new DynamoDB({});
+    prepare(bare);
+    const orderOf = (one) => one.middlewareStack.identify();
+    expect(orderOf(client).filter((name) => !name.startsWith('tablewise'))).toEqual(orderOf(bare));
+    expect(await client.getItem(GET)).not.toHaveProperty('ConsumedCapacity');
+    flush();
+    expect(lines.map((line) => JSON.parse(line).requests)).toMatchObject([[{ calls: 1, units: 1, throttles: 1 }]]);
+  });
+
+  test.each([
+    ['wraps an entry', undefined],
+    ['has its own', ({ middlewareStack }) => middlewareStack.addRelativeTo(passOn, beforeEndpoint)],
+  ])('still asks when an older document client sets the input anew, where it %s', async (_, prepare) => {
+    const { client, sent } = probedClient(costing(1), { prepare });
+    const command = new GetItemCommand(GET);
+    const marshall = (next) => (args) => next(Object.assign(args, { input: { ...GET } }));
+    command.middlewareStack.addRelativeTo(marshall, { relation: 'before', toMiddleware: 'serializerMiddleware' });
+    expect(await client.send(command)).not.toHaveProperty('ConsumedCapacity');
+    expect(sent).toEqual([{ ...GET, ReturnConsumedCapacity: 'TOTAL' }]);
+  });
+
+  test('calls that share cached middleware each get their own reply', async () => {
+    const { client, flushed } = probedClient(throttledOnce, { config: { cacheMiddleware: true } });
+    const asked = [undefined, 'TOTAL', undefined];
+    const replies = await Promise.all(asked.map((one) => client.getItem({ ...GET, ReturnConsumedCapacity: one })));
+    expect(replies.map((reply) => 'ConsumedCapacity' in reply)).toEqual([false, true, false]);
+    expect(flushed().requests).toMatchObject([{ calls: 3, units: 3, throttles: 1 }]);
+  });
+
+  test('a key object that is used again counts under each value that it had', async () => {
+    const { client, flushed } = probedClient(costing(1));
+    const input = { TableName, Key: keyOf('') };
+    for (input.Key.pk.S of ['a', 'b', 'a']) await client.getItem(input);
+    expect(unitsByKey(flushed())).toEqual({ a: 2, b: 1 });
   });
 });
 

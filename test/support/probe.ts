@@ -3,9 +3,10 @@ import { probe } from '../../probe/index.ts';
 import { addKey, emptyTally, linesOf, rowOf } from '../../probe/tally.ts';
 
 /** A real, probed client whose requests `answer` gets instead of a socket. A reply with a `__type` is an error. */
-export function probedClient(answer, options = {}) {
+export function probedClient(answer, { config, prepare, ...options } = {}) {
   const [lines, sent] = [[], []];
   const client = new DynamoDB({
+    ...config,
     requestHandler: {
       async handle({ body }) {
         sent.push(JSON.parse(typeof body === 'string' ? body : new TextDecoder().decode(body)));
@@ -18,6 +19,7 @@ export function probedClient(answer, options = {}) {
       destroy() {},
     },
   });
+  prepare?.(client);
   const probed = probe(client, { service: 'shop', keys: ['pk'], write: (line) => lines.push(line), ...options });
   const flushed = () => {
     probed.flush();
