@@ -3,15 +3,16 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { check, median, runNode, show } from './measure.ts';
 
-// In a process of its own, so that its CPU is not counted. Like DynamoDB, it reports capacity only when asked.
+// In a process of its own, so that its CPU is not counted. Like DynamoDB, it reports only the capacity that it is asked for.
 const SERVER = `
 const Item = { pk: { S: 'user#1' }, name: { S: 'Ada' }, visits: { N: '12' }, tags: { SS: ['a', 'b'] } };
-const ConsumedCapacity = { TableName: 'orders', CapacityUnits: 0.5, Table: { CapacityUnits: 0.5 } };
+const TOTAL = { TableName: 'orders', CapacityUnits: 0.5 };
+const capacities = [undefined, TOTAL, { ...TOTAL, Table: { CapacityUnits: 0.5 } }];
 const page = { Items: Array(25).fill(Item), Count: 25, ScannedCount: 25 };
-const [item, items] = [{ Item }, page].map((reply) => [reply, { ...reply, ConsumedCapacity }].map((one) => JSON.stringify(one)));
+const [item, items] = [{ Item }, page].map((reply) => capacities.map((ConsumedCapacity) => JSON.stringify({ ...reply, ConsumedCapacity })));
 const server = require('node:http').createServer((request, response) => {
   let body = '';
-  request.on('data', (part) => (body += part)).on('end', () => response.end((body.includes('KeyCondition') ? items : item)[+body.includes('INDEXES')]));
+  request.on('data', (part) => (body += part)).on('end', () => response.end((body.includes('KeyCondition') ? items : item)[body.includes('INDEXES') ? 2 : +body.includes('TOTAL')]));
 }).listen(0, '127.0.0.1', () => console.log(server.address().port));`;
 
 // Short turns in one process, so that a machine whose speed drifts slows both alike.
@@ -19,7 +20,8 @@ const CPU = `
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { probe } from 'tablewise/probe';
 const clients = [0, 1].map(() => new DynamoDB({ endpoint: process.env.ENDPOINT }));
-probe(clients[1], { service: 'bench', keys: ['pk'], write() {} });
+let units = 0;
+const { flush } = probe(clients[1], { service: 'bench', keys: ['pk'], write: (line) => (units += JSON.parse(line).requests[0].units) });
 let key = 0;
 const call = {
   GetItem: (client, pk) => client.getItem({ TableName: 'orders', Key: { pk } }),
@@ -37,7 +39,8 @@ for (let i = 0; i < 300; i++) {
   for (const which of i % 2 ? [0, 1] : [1, 0]) pair[which] = await turn(clients[which]);
   turns.push(pair);
 }
-console.log(JSON.stringify(turns.slice(100)));`;
+flush();
+console.log(JSON.stringify({ turns: turns.slice(100), missedUnits: 300 * 50 * 0.5 - units }));`;
 
 // The middleware alone, on a clock that fits all the calls into one minute.
 const MEMORY = `
@@ -67,9 +70,12 @@ export async function benchProbe() {
   try {
     const [port] = await once(server.stdout, 'data');
     for (const [CALL, what] of Object.entries({ GetItem: 'one small item', Query: '25 small items' })) {
-      const turns = measured(CPU, { CALL, ENDPOINT: `http://127.0.0.1:${Number(port)}` });
+      const { turns, missedUnits } = measured(CPU, { CALL, ENDPOINT: `http://127.0.0.1:${Number(port)}` });
       show(`CPU of a bare ${CALL} of ${what}`, `${median(turns.map(([bare]) => bare)).toFixed(0)} µs`);
       check('more CPU a call', 100 * (median(turns.map(([bare, probed]) => probed / bare)) - 1), 'at most', 5, '%');
+      const [bare, probed] = [0, 1].map((which) => turns.reduce((total, pair) => total + pair[which], 0));
+      show('the same over all turns, with their pauses', `${(100 * (probed / bare - 1)).toFixed(1)}%`);
+      check('units that the probe missed', missedUnits, 'at most', 0);
     }
   } finally {
     server.kill();
