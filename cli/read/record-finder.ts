@@ -16,6 +16,8 @@ import {
 /** What stands before the next record of a list whose beginning is lost. */
 const END_OF_RECORD = /\}\s*,\s*$/;
 
+const EMPTY_PAGE = 'the search of the logs found nothing. Check its log group, filter and times';
+
 export interface Finds {
   /** A record, a list of them, or a marker of a recording. */
   onEvent: (document: object, line: number) => void;
@@ -119,7 +121,8 @@ export function createRecordFinder(name: string, finds: Finds): RecordFinder {
       if (Array.isArray(events)) finds.onLogPage(!(nextToken ?? NextToken));
       if (met > before) return;
       if (isPlatformEntry(document as object)) finder.isLog = true;
-      other('it has no "dynamodb" object', line, before);
+      const isEmptyPage = Array.isArray(events) && events.length === 0;
+      other(isEmptyPage ? EMPTY_PAGE : 'it has no "dynamodb" object', line, before);
     },
     onFault(fault) {
       const { kind, line, hasLostDocument } = fault;

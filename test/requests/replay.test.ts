@@ -192,6 +192,11 @@ describe('reading logs', () => {
     'exported to S3': (lines) => gzipSync(lines.map((line) => `2026-11-27T09:01:00.000Z ${line}\n`).join('')),
   };
 
+  test('a search that found no lines says so', () =>
+    expect(json(write('none.json', { events: [], searchedLogStreams: [] }))).rejects.toThrow(
+      'the search of the logs found nothing. Check its log group',
+    ));
+
   describe.each(Object.entries(FORMS))('%s', (_, form) => {
     const read = (lines) => json(write('form.log', form(lines)));
 
