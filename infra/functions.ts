@@ -3,6 +3,7 @@
 
 import { hashText } from '../shared/base/hash.ts';
 import { type FunctionName, functionName, stackName, TIMEOUT_SECONDS } from '../shared/model/stack.ts';
+import { WATCH_MEMORY_MB } from '../shared/monitor/running-cost.ts';
 import {
   arnOf,
   capitalised,
@@ -31,7 +32,7 @@ const PURPOSES: Record<FunctionName, string> = {
 export const MEMORY_MB: Record<FunctionName, number> = {
   stream: 256,
   heat: 1769,
-  watch: 1024,
+  watch: WATCH_MEMORY_MB,
   survey: 512,
   advise: 1024,
   relay: 256,

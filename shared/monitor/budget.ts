@@ -1,4 +1,5 @@
 // Keeps the stack's own bill under its owner's ceiling, by slowing the least valuable reading first.
+
 import { sum } from '../base/lists.ts';
 import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
@@ -8,6 +9,7 @@ import {
   estimateRunningCost,
   type FleetSize,
   FULL_PACE,
+  logReadingUsd,
   type Pace,
   RUNNING_PRICES_USD,
   usesInsights,
@@ -30,6 +32,8 @@ export interface MeteredUse {
   /** The part of them that the pace decides. The rest follows incidents and outages. */
   paced: number;
   analysed: Readings;
+  /** The time spent reading the probe's logs. */
+  logsMs: number;
 }
 
 export const USAGE_WINDOW_MS = 7 * DAY_MS;
@@ -42,6 +46,7 @@ export const totalUsage = (all: readonly MeteredUse[], nowMs: number): MeteredUs
     likely: sum(all.map(({ analysed }) => analysed.likely)),
     atMost: sum(all.map(({ analysed }) => analysed.atMost)),
   },
+  logsMs: sum(all.map(({ logsMs }) => logsMs)),
 });
 
 export interface Spending {
@@ -76,6 +81,11 @@ const PLANNED_SHARE = 0.9;
 /** A change of the sweep is announced, so it speeds up again only with room to spare. */
 const SPEEDING_UP_SHARE = 0.85;
 
+/** Spread over the whole window even in a stack's first days, so that one early incident is not taken for a habit. */
+const monthlyAt = (countedUsd: number): number => (countedUsd / (USAGE_WINDOW_MS / HOUR_MS)) * HOURS_PER_MONTH;
+
+export const monthlyLogsUsd = ({ logsMs }: MeteredUse): number => monthlyAt(logReadingUsd(logsMs));
+
 export function planSpending(
   { budget }: Config,
   fleet: FleetSize,
@@ -83,9 +93,9 @@ export function planSpending(
   counted: MeteredUse,
   earlier: Pace,
 ): Spending {
-  // Spread over the whole window even in a stack's first days, so that one early incident is not taken for a habit.
-  const unpacedPerHour = Math.max(0, counted.metrics - counted.paced) / (USAGE_WINDOW_MS / HOUR_MS);
-  const unpacedUsd = unpacedPerHour * HOURS_PER_MONTH * RUNNING_PRICES_USD.metricRequested;
+  const unpacedUsd =
+    monthlyAt(Math.max(0, counted.metrics - counted.paced) * RUNNING_PRICES_USD.metricRequested) +
+    monthlyLogsUsd(counted);
   const costAt = (pace: Pace, reading: keyof Readings): number =>
     estimateRunningCost(fleet, pace, analysed?.[reading]).monthlyUsd + unpacedUsd;
   const assumed = budget.assume === 'worst' ? 'atMost' : 'likely';

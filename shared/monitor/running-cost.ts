@@ -1,6 +1,7 @@
 // What the deployed stack itself costs, in us-east-1 and without free tiers.
 
 import { sum } from '../base/lists.ts';
+import { SECOND_MS } from '../base/time.ts';
 import type { Config } from '../config/schema.ts';
 import { metricsPer } from '../evidence/plan.ts';
 import { HOURS_PER_MONTH } from '../formulas/prices.ts';
@@ -19,6 +20,15 @@ export const RUNNING_PRICES_USD = {
   snsPublish: 0.5e-6,
   kmsRequest: 3e-6,
 } as const;
+
+export const WATCH_MEMORY_MB = 1024;
+
+/**
+ * CloudWatch Logs has no charge for FilterLogEvents or DescribeLogGroups, nor for data that stays in its Region.
+ * That leaves the time of the watch function, all of which is counted although it does other work meanwhile.
+ */
+export const logReadingUsd = (durationMs: number): number =>
+  (durationMs / SECOND_MS) * (WATCH_MEMORY_MB / 1024) * RUNNING_PRICES_USD.lambdaGbSecond;
 
 /** Up to this many tables and GSIs, asking each one costs under $9 a month and relies on less. */
 const MAX_DIRECT_RESOURCES = 10;

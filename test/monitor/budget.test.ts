@@ -46,6 +46,12 @@ describe('the plan for 200 tables with 400 GSIs', () => {
     expect([cents(addedUsd(7)), cents(addedUsd(1))]).toEqual([263, 38]);
   });
 
+  test("adds the time spent on the probe's logs", () => {
+    // 2.5 seconds of 1 GB in each of a month's 43,800 minutes, at $0.0000133334 a GB-second.
+    const [idle, reading] = [0, 2500 * 1440 * 7].map((logsMs) => plan(100, 4, { logsMs }).monthlyUsd);
+    expect([cents(reading.likely - idle.likely), cents(reading.atMost - idle.atMost)]).toEqual([146, 146]);
+  });
+
   test('keeps its pace for a user who has seen the bill', () =>
     expect(plan({ monthlyUsd: 35, assume: 'likely' }, 1200).pace).toEqual(FULL_PACE));
 
@@ -90,7 +96,13 @@ describe('a fleet that costs $3.44 without its sweeps, which cost $8.76 at full 
 });
 
 test('usage adds up, from the earliest', () => {
-  const one = (n) => ({ sinceMs: n, metrics: n, paced: 2 * n, analysed: { likely: 3 * n, atMost: 4 * n } });
+  const one = (n) => ({
+    logsMs: 7 * n,
+    sinceMs: n,
+    metrics: n,
+    paced: 2 * n,
+    analysed: { likely: 3 * n, atMost: 4 * n },
+  });
   expect(totalUsage([one(2), one(1)], 9)).toEqual({ ...one(3), sinceMs: 1 });
 });
 

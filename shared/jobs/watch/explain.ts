@@ -24,6 +24,7 @@ import type { Alert, ToldCause } from '../../monitor/incident.ts';
 import { isClosing } from '../../monitor/routes.ts';
 import type { Judged, Reading } from '../../monitor/table-watch.ts';
 import { probingOf, TROUBLE_MINUTES } from '../../requests/callers.ts';
+import type { LoggedLines } from '../../requests/logged.ts';
 import { explained } from '../../rules/remedies/cause.ts';
 import { busiestStoredKey } from '../busiest-key.ts';
 import type { Run, Search, WatchedTable, WatchJob } from './run.ts';
@@ -38,7 +39,13 @@ async function askProbe(job: WatchJob, run: Run, name: string, search: Search, t
   const { symptom, info } = search.settings;
   const span = loggedMinutes(symptom.span, TROUBLE_MINUTES, job.nowMs);
   run.logs ??= new Map();
-  const read = () => readProbeLogs(job.clients.logs, job.config.probeLogs, span, LOGS_PATIENCE_MS);
+  async function read(): Promise<LoggedLines> {
+    const fromMs = job.elapsedMs();
+    const lines = await readProbeLogs(job.clients.logs, job.config.probeLogs, span, LOGS_PATIENCE_MS);
+    // A run's readings go on side by side.
+    run.logsMs = Math.max(run.logsMs ?? 0, job.elapsedMs() - fromMs);
+    return lines;
+  }
   const [logged, metrics] = await Promise.all([getOrAdd(run.logs, JSON.stringify(span), read), traffic]);
   const { thresholds } = settingsFor(job.config, name);
   const table = { name, region: job.state.region ?? null, info, metrics, thresholds };

@@ -77,6 +77,7 @@ export interface Run extends RunSettings {
   trail?: Promise<Trail>;
   /** The probe's lines are of every table too. They are kept by the minutes that were asked for. */
   logs?: Map<string, Promise<LoggedLines>>;
+  logsMs?: number;
   /** As in the run's record, by `tagOf`. */
   undescribed: Map<string, number>;
   refreshing: Refreshing;

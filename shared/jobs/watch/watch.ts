@@ -173,7 +173,7 @@ async function runWatch(given: WatchJob, meter: Meter): Promise<{ result: WatchR
   const sweeps = meter.insightsQueries / INSIGHTS_QUERIES;
   const { likely, atMost } = fleet.survey?.spending?.analysed ?? { likely: INSIGHTS_QUERIES, atMost: INSIGHTS_QUERIES };
   const analysed = { likely: sweeps * likely, atMost: sweeps * atMost };
-  return { result, used: { metrics: meter.metrics, paced: swept.directLines, analysed } };
+  return { result, used: { metrics: meter.metrics, paced: swept.directLines, analysed, logsMs: run.logsMs ?? 0 } };
 }
 
 /** Null when another run holds the lease. */

@@ -3,7 +3,7 @@
 import { cents, count, duration, plural, usd } from '../../base/text.ts';
 import { isoTime, timeText } from '../../base/time.ts';
 import type { StackPlace } from '../../model/stack.ts';
-import { type Spending, USAGE_WINDOW_MS } from '../../monitor/budget.ts';
+import { monthlyLogsUsd, type Spending, USAGE_WINDOW_MS } from '../../monitor/budget.ts';
 import { FULL_PACE } from '../../monitor/running-cost.ts';
 import { section } from '../blocks.ts';
 import { footerOf, type Notice } from './notice.ts';
@@ -17,9 +17,12 @@ export function costText({ monthlyUsd: { likely, atMost }, budgetUsd, isDefaultB
 /** Without it, "at most" would be read as covering an incident that has only just begun. */
 export const INCIDENTS_TEXT = `Both figures take incidents at the last ${duration(USAGE_WINDOW_MS)}' average, so a new, lasting one costs more.`;
 
-export function countedText({ counted: { sinceMs, metrics, analysed }, monthlyUsd }: Spending): string {
+export function countedText({ counted, monthlyUsd }: Spending): string {
+  const { sinceMs, metrics, analysed, logsMs } = counted;
+  const logs =
+    logsMs > 0 ? ` Reading the probe's logs is ${usd(monthlyLogsUsd(counted))} a month of the estimate.` : '';
   const most = monthlyUsd.atMost === null ? '' : `, and could be billed for ${count(metrics + analysed.atMost)}`;
-  return `Since ${timeText(sinceMs)} it asked CloudWatch for ${count(metrics + analysed.likely)} metrics${most}.`;
+  return `Since ${timeText(sinceMs)} it asked CloudWatch for ${count(metrics + analysed.likely)} metrics${most}.${logs}`;
 }
 
 export const spendingJson = ({ monthlyUsd: { likely, atMost }, budgetUsd, isOver, pace, counted }: Spending) => ({

@@ -4,7 +4,13 @@ import { amount, time } from './common.ts';
 const readings = z.object({ likely: amount, atMost: amount });
 const every = z.int().min(1);
 
-export const usageV1 = z.object({ sinceMs: time, metrics: amount, paced: amount, analysed: readings });
+export const usageV1 = z.object({
+  sinceMs: time,
+  metrics: amount,
+  paced: amount,
+  analysed: readings,
+  logsMs: amount.default(0),
+});
 
 export const spending = z.object({
   budgetUsd: amount,
