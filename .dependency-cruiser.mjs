@@ -31,7 +31,7 @@ const LAYERS = [...[...CORE, ...EFFECTS].map((name) => `shared/${name}`), 'probe
 const SCHEMAS = '^shared/destinations/.*schema\\.ts$';
 const RENDERERS = '^shared/destinations/.*/render\\.ts$';
 const PURE = [`^shared/(${CORE.join('|')})/`, SCHEMAS, RENDERERS];
-const PURE_PACKAGES = ['croner', 'luxon', 'picomatch', 'string-width', 'zod'];
+const PURE_PACKAGES = ['croner', 'luxon', 'picomatch', 'string-width', 'wrap-ansi', 'zod'];
 const PROBE = ['^probe/', '^shared/heat/(sketch|seconds)\\.ts$', '^shared/model/probe-line\\.ts$'];
 
 const folders = (names) => `^(${names.join('|')})/`;

@@ -55,14 +55,14 @@ export async function askChanges(inquiry: Inquiry, clues: Clues, { symptom }: An
   return inquiry.changes.reading;
 }
 
-/** It comes after `settleHiding`, and never rejects. */
+/** It comes after `settleHiding`, and never rejects. While a table is followed, it reads again for each new minute. */
 export async function askProbe(inquiry: Inquiry, clues: Clues, { symptom }: Answer): Promise<Clues['probing']> {
   const { table, info, metrics, config } = clues;
   if (!symptom || config.probeLogs.length === 0) return undefined;
-  if (!inquiry.logs || Date.now() - inquiry.logs.atMs > FRESH_MS) {
-    const span = loggedMinutes(symptom.span, TROUBLE_MINUTES, Date.now());
+  const span = loggedMinutes(symptom.span, TROUBLE_MINUTES, Date.now());
+  if (inquiry.logs?.untilMs !== span.untilMs) {
     const reading = readProbeLogs(inquiry.session.clients.logs, config.probeLogs, span, LOGS_PATIENCE_MS);
-    inquiry.logs = { atMs: Date.now(), reading };
+    inquiry.logs = { untilMs: span.untilMs, reading };
   }
   const logged = await inquiry.logs.reading;
   const { thresholds } = settingsFor(config, table.name);

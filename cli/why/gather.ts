@@ -63,7 +63,7 @@ export interface Inquiry {
   quotas?: Promise<Quotas | null>;
   spend?: { atMs: number; reading: Promise<SpendReading[]> };
   changes?: { line: string; atMs: number; reading: Promise<Clues['changes']> };
-  logs?: { atMs: number; reading: Promise<LoggedLines> };
+  logs?: { untilMs: number; reading: Promise<LoggedLines> };
 }
 
 const OTHER_METRICS = 'Some metrics of errors and lag';

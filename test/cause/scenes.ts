@@ -41,12 +41,14 @@ export function changed(scene, table = { capacity: [500, 500] }, account = creat
   return Object.assign(account, { changedAtMs: atMs, changedAt: new Date(atMs).toISOString() });
 }
 
-export async function why(account, config = {}) {
-  const inquiry = {
-    session: { clients: directClients(account.call), region: 'us-east-1' },
-    ...{ name: 'orders', account: null, profile: null, stage: 'prod', config: parseConfig(config) },
-    ...{ redact: null, keyNotes: [], failures: new Map() },
-  };
+export const inquiryOf = (account, config) => ({
+  session: { clients: directClients(account.call), region: 'us-east-1' },
+  ...{ name: 'orders', account: null, profile: null, stage: 'prod', config: parseConfig(config) },
+  ...{ redact: null, keyNotes: [], failures: new Map() },
+});
+
+export async function why(account, config = {}, flags = {}) {
+  const inquiry = { ...inquiryOf(account, config), ...flags };
   const report = await inquire(inquiry, undefined, { onCause() {}, onListening() {} });
   const text = plainText([...causeBlocks(report.clues, report.answer), ...remedyBlocks(report)]).join('\n');
   if (process.env.SHOW) process.stdout.write(`${text}\n-----\n`);

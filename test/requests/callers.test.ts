@@ -1,8 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { jest } from '@jest/globals';
+import wrapAnsi from 'wrap-ansi';
 import { examine } from '../../cli/doctor/examine.ts';
+import { askProbe } from '../../cli/why/changes.ts';
+import { follow } from '../../cli/why/follow.ts';
 import { readProbeLogs } from '../../shared/aws/probe-logs.ts';
 import { parseConfig } from '../../shared/config/schema.ts';
-import { changed, SCAN, shift, why } from '../cause/scenes.ts';
+import { plainText } from '../../shared/report/lines.ts';
+import { countedText } from '../../shared/report/notices/spending.ts';
+import { frameBlocks, plainLines } from '../../shared/report/why/live.ts';
+import { changed, inquiryOf, SCAN, shift, why } from '../cause/scenes.ts';
 import { awsError, createAccount, directClients } from '../support/account.ts';
 import { MINUTE, range, START_MS } from '../support/builders.ts';
 import { scratch } from '../support/cli.ts';
@@ -100,6 +107,88 @@ describe('why', () => {
   });
 });
 
+describe('why --since', () => {
+  test('names who called during the trouble, and not who calls now', async () => {
+    const account = createAccount();
+    const beganMs = (Math.floor(Date.now() / MINUTE) - 7 * 60) * MINUTE;
+    const isIn = (fromMinute) => (atMs) => atMs >= beganMs + fromMinute * MINUTE && atMs < beganMs + 40 * MINUTE;
+    account.nowMs = Date.now();
+    account.addTable('orders', { capacity: [500, 500] });
+    shift(account, Number.POSITIVE_INFINITY, { ...SCAN, isAfter: isIn(0) });
+    for (const name of ['', 'ProvisionedThroughput'])
+      account.cloudWatch.put('orders', null, `Read${name}ThrottleEvents`, (atMs) => (isIn(2)(atMs) ? 3000 : null));
+    const later = range(10).flatMap((i) => logged(beganMs + 40 * (i + 1) * MINUTE, { ...scans(), service: 'later' }));
+    account.logs = { '/ecs/shop': [...logged(beganMs, scans(), gets), ...later] };
+    const { text, callers } = await why(account, { probeLogs }, { isLookingBack: true, coversMs: 12 * 60 * MINUTE });
+    expect(flat(text)).toContain(`Callers: ${BLAME} Unattributed: 10%.`);
+    expect([callers.from, callers.until].map((time) => (Date.parse(time) - beganMs) / MINUTE)).toEqual([35, 40]);
+  });
+});
+
+describe('why --follow', () => {
+  async function followed(account, config) {
+    const [inquiry, quitting] = [inquiryOf(account, { probeLogs, ...config }), new AbortController()];
+    const signal = AbortSignal.any([quitting.signal, AbortSignal.timeout(20_000)]);
+    const report = await follow(inquiry, 10, signal, ({ clues }) => clues.probing && quitting.abort());
+    return { inquiry, report, frame: plainText(frameBlocks(report, 24, 80, 0)) };
+  }
+  const scanned = {};
+  beforeAll(async () => {
+    const account = shop([scans(), gets]);
+    Object.assign(scanned, await followed(account), { account });
+  });
+  afterEach(() => jest.restoreAllMocks());
+
+  test('names the caller and what is unattributed, on the screen and in a pipe', () => {
+    const { frame, report } = scanned;
+    for (const lines of [frame, plainLines(report, 0)])
+      expect(lines.join()).toContain(`Callers: ${BLAME} Unattributed: 10%.`);
+  });
+
+  test.each([
+    [60, 24],
+    [80, 18],
+    [80, 24],
+    [120, 20],
+  ])('the keys give way to the callers on a screen of %i by %i', (width, rows) => {
+    const { report } = scanned;
+    const busiest = range(20).map((i) => ({ index: null, key: { pk: `${i}` }, unitsPerSecond: 90 - i }));
+    const frame = plainText(frameBlocks({ ...report, stream: { seconds: 9, shards: 1, busiest } }, rows, width, 0));
+    const screen = frame.flatMap((line) => (line.startsWith('  ') ? line : wrapAnsi(line, width).split('\n')));
+    if (process.env.SHOW) process.stdout.write(`${screen.join('\n')}\n-----\n`);
+    expect([screen.length, screen.at(-1)]).toEqual([rows - 1, expect.stringContaining('Averaged over')]);
+  });
+
+  test('names a missing permission', async () => {
+    const { frame } = await followed(Object.assign(shop([scans()]), { intercept: refusing }));
+    expect(frame.join()).toMatch(/Callers: No probe line could be read.*Missing permission logs:FilterLogEvents/);
+  });
+
+  test('hides a hot read key under redactKeys', async () => {
+    const { frame } = await followed(shop([hotKey], HOT, {}), { redactKeys: true });
+    expect(frame.join()).toMatch(/redacted-.*storefront/);
+    expect(frame.join()).not.toContain('flash-sale');
+  });
+
+  test('reads the logs once for each new minute of the trouble', async () => {
+    const { account, inquiry, report } = scanned;
+    const { clues, answer } = report;
+    let readings = 0;
+    account.intercept = (call, { nextToken }) => {
+      if (call === 'FilterLogEvents' && !nextToken) readings++;
+    };
+    const { span } = clues.probing.callers;
+    jest.spyOn(Date, 'now').mockReturnValue(span.untilMs + 3 * MINUTE);
+    const counts = [];
+    for (const minutes of [0, 1, 1]) {
+      const symptom = { ...answer.symptom, span: { ...span, untilMs: span.untilMs + minutes * MINUTE } };
+      await askProbe(inquiry, clues, { ...answer, symptom });
+      counts.push(readings);
+    }
+    expect(counts).toEqual([0, 1, 1]);
+  });
+});
+
 describe('the reading', () => {
   const span = { fromMs: START_MS, untilMs: START_MS + 30 * MINUTE };
   function read(logs, intercept = () => {}) {
@@ -130,8 +219,12 @@ describe('the reading', () => {
 
 describe('the stack', () => {
   const CHANGE_MS = START_MS + 70 * MINUTE;
-  async function watched(lines, { scene = SCAN, table = { capacity: [500, 500] }, config, ...options } = {}) {
+  async function watched(
+    lines,
+    { scene = SCAN, table = { capacity: [500, 500] }, config, intercept, ...options } = {},
+  ) {
     const account = createAccount();
+    if (intercept) account.intercept = (call) => intercept(call, account);
     account.addTable('orders', table);
     shift(account, CHANGE_MS, scene);
     Object.assign(account, { nowMs: CHANGE_MS - MINUTE, logs: { '/ecs/shop': logged(CHANGE_MS, ...lines) } });
@@ -144,7 +237,7 @@ describe('the stack', () => {
     for (const { Message } of mails) expect(Message.trim().split(/\s+/).length).toBeLessThanOrEqual(180);
     const sent = account.published.filter(({ TopicArn }) => TopicArn !== 'email').map((one) => JSON.parse(one.Message));
     const [finding] = sent.find(({ type }) => type === 'alert').alerts[0].findings;
-    return { account, finding, texts: mails.map(({ Message }) => flat(Message)) };
+    return { account, stack, finding, texts: mails.map(({ Message }) => flat(Message)) };
   }
 
   test.each([directClients, mockedClients])('names the caller in the alert', async (makeClients) => {
@@ -156,6 +249,20 @@ describe('the stack', () => {
   test('sends the alert without slow logs, and the caller once after it', async () => {
     const { texts } = await watched([scans()], { onCall: (_, call) => call === 'FilterLogEvents' && sleep(100) });
     expect(texts.map((text) => text.includes(BLAME))).toEqual([false, true]);
+  });
+
+  test('counts the time of its reading in its running cost', async () => {
+    let pages = 0;
+    function slowly(call, account) {
+      if (call !== 'FilterLogEvents') return;
+      pages++;
+      account.nowMs += 500;
+    }
+    const { stack } = await watched([scans()], { intercept: slowly });
+    await stack.invoke('survey');
+    const [{ spending }] = stack.stored('survey-run');
+    expect(spending.counted.logsMs).toBe(500 * pages);
+    expect(countedText(spending)).toContain("Reading the probe's logs is");
   });
 
   test('still alerts without the permission, and names it', async () => {

@@ -1,8 +1,10 @@
 // One frame of the live view.
 
+import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../base/lists.ts';
 import { clip, count, counted, duration, keyLabel, percent, plural } from '../../base/text.ts';
 import { shortTime, timeText } from '../../base/time.ts';
+import { callersText } from '../../cause/callers.ts';
 import { leadText } from '../../cause/words.ts';
 import { settingsFor } from '../../config/table-settings.ts';
 import { LOOKBACK_MS } from '../../evidence/assess.ts';
@@ -33,6 +35,14 @@ const MAX_THROTTLE_ROWS = 5;
 const whereOf = (index: string | null, maxLength: number): string =>
   index === null ? '(table)' : clip(index, maxLength);
 const shareOf = ({ unitsPerSecond }: KeyLoad): number => unitsPerSecond / PARTITION_LIMIT.write;
+
+/** The rows that it takes on a terminal, which wraps prose at 120 columns or fewer. */
+const heightOf = (blocks: Block[], width: number): number =>
+  sum(
+    textLines(blocks).map(({ text, isVerbatim }) =>
+      isVerbatim ? 1 : wrapAnsi(text, Math.min(width, 120)).split('\n').length,
+    ),
+  );
 
 function throttleBlocks({ clues, answer }: WhyResult): Block[] {
   const title = `Throttles in the last ${duration(LOOKBACK_MS)}`;
@@ -76,19 +86,23 @@ function keyBlocks({ stream, clues }: WhyResult, room: number, width: number): B
   if (stream === null || stream === 'stack') return [];
   if (isDeaf(stream)) return section(title, `Unknown. ${stream.text}`);
   const { warningUnitsPerSecond, criticalUnitsPerSecond } = settingsFor(clues.config, clues.table.name).thresholds;
-  const rows = fitting(stream.busiest, room - 3).map((load): (string | Phrase)[] => {
-    const units = load.unitsPerSecond;
-    const tone = units >= criticalUnitsPerSecond ? 'critical' : units >= warningUnitsPerSecond ? 'warning' : undefined;
-    return [
-      whereOf(load.index, 16),
-      { text: count(units), tone },
-      '█'.repeat(Math.min(BAR_WIDTH, Math.ceil(shareOf(load) * BAR_WIDTH))).padEnd(BAR_WIDTH, '·'),
-      percent(shareOf(load)),
-      keyCell(clues, load, Math.max(20, width - 52)),
-    ];
-  });
+  const status = paragraph(streamStatus(stream), 'dim');
+  const rows = fitting(stream.busiest, room - heightOf(section(title, status), width) - 1).map(
+    (load): (string | Phrase)[] => {
+      const units = load.unitsPerSecond;
+      const tone =
+        units >= criticalUnitsPerSecond ? 'critical' : units >= warningUnitsPerSecond ? 'warning' : undefined;
+      return [
+        whereOf(load.index, 16),
+        { text: count(units), tone },
+        '█'.repeat(Math.min(BAR_WIDTH, Math.ceil(shareOf(load) * BAR_WIDTH))).padEnd(BAR_WIDTH, '·'),
+        percent(shareOf(load)),
+        keyCell(clues, load, Math.max(20, width - 52)),
+      ];
+    },
+  );
   const headings = ['Where', '>Units', '', '>Limit', 'Key'];
-  return section(title, grid(title, { headings, rows }), paragraph(streamStatus(stream), 'dim'));
+  return section(title, grid(title, { headings, rows }), status);
 }
 
 function verdictBlocks(report: WhyResult): Block[] {
@@ -100,6 +114,7 @@ function verdictBlocks(report: WhyResult): Block[] {
     headlineBlock(whyHeadline(report.clues, report.answer)),
     throttling && worded(throttling).title + key,
     lead && leadText(lead),
+    explanation?.callers && `Callers: ${callersText(explanation.callers, explanation, 1)}`,
     throttling && report.answer.findings.filter(isOtherTrouble).map((one) => `${worded(one).title}.`),
     unseen && unseenText(unseen),
     noteTexts(report).map((text) => paragraph(text, 'warning')),
@@ -114,8 +129,8 @@ export function frameBlocks(report: WhyResult, rows: number, width: number, nowM
     verdictBlocks(report),
     throttleBlocks(report),
   );
-  // One row is the gap, and two are left for prose that wraps.
-  return [...top, ...keyBlocks(report, rows - textLines(top).length - 3, width)];
+  // One row is the gap, and the cursor has the last.
+  return [...top, ...keyBlocks(report, rows - heightOf(top, width) - 2, width)];
 }
 
 /** For a pipe: each fact on a line of its own, with its time, so that grep and a log can use it. */
