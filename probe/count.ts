@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Target } from '../shared/model/probe-line.ts';
 import { keyText, type Loose, PARTS_OF, type Part, tableName } from './parts.ts';
-import { addKey, rowOf, type Tally } from './tally.ts';
+import { addKey, type Row, rowOf, type Tally } from './tally.ts';
 
 export interface ProbedCall {
   operation: string;
@@ -130,22 +130,24 @@ function countUnits(
 const isPlain = ({ ConsumedCapacity: consumed }: Loose): boolean =>
   consumed?.CapacityUnits > 0 && !consumed.GlobalSecondaryIndexes && !consumed.LocalSecondaryIndexes;
 
+function countItems(row: Row, { ScannedCount = 0, Count = 0 }: Loose): void {
+  row.itemsScanned += ScannedCount;
+  row.itemsReturned += Count;
+}
+
 /** Once for each call, after any retries. One that failed has no output. */
 export function countCall(tally: Tally, call: ProbedCall, output?: Loose): void {
   const { operation, input } = call;
   const parts = PARTS_OF[operation](input);
-  if (output?.ScannedCount) {
-    const row = rowOf(tally, parts[0], operation);
-    row.itemsScanned += output.ScannedCount;
-    row.itemsReturned += output.Count ?? 0;
-  }
   if (output && parts.length === 1 && isPlain(output)) {
     const row = rowOf(tally, parts[0], operation);
+    countItems(row, output);
     row.calls++;
     row.units += output.ConsumedCapacity.CapacityUnits;
     countValues(tally, call.keys, parts[0], parts[0], output.ConsumedCapacity.CapacityUnits);
     return;
   }
+  if (output?.ScannedCount) countItems(rowOf(tally, parts[0], operation), output);
   const called = new Set(parts.map((part) => rowOf(tally, part, operation)));
   if (output) {
     const served = servedParts(tally, call, parts, output);

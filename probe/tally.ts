@@ -100,7 +100,7 @@ function sketchHit(tally: Tally, hit: Hit): void {
   one.units += units;
   const steps = Math.max(1, Math.round(units * STEPS_PER_UNIT));
   // The id is a copy, since a slice of some large text would keep all of that text alive.
-  addHit(one.sketch, Math.floor(HELD_KEYS / sketches.length), JSON.stringify(value), second, steps);
+  addHit(one.sketch, Math.floor(HELD_KEYS / sketches.length), ` ${value}`.slice(1), second, steps);
 }
 
 /** A key that has just flared up has a smaller total than the steady ones. */
@@ -113,8 +113,8 @@ function keyCounts({ sketch: whole, units: _, ...about }: Sketched, most: number
     const dense = toDense(seconds).map((steps) => steps / STEPS_PER_UNIT);
     return dense.slice(firstSecond, dense.findLastIndex(Boolean) + 1);
   };
-  const top = Array.from(sketch.entries, ([id, { seconds, missed }]) => ({
-    value: JSON.parse(id),
+  const top = Array.from(sketch.entries, ([value, { seconds, missed }]) => ({
+    value,
     perSecond: perSecond(seconds),
     missed: missed / STEPS_PER_UNIT,
   }));
