@@ -57,7 +57,7 @@ export const benchWaste = () =>
     for (const [records, rounds] of [
       [300_000, ROUNDS],
       [3_000_000, 1],
-    ].slice(0, process.env.SMALL ? 1 : 2)) {
+    ]) {
       const file = writeLines(path('updates.ndjson'), records, updateLine);
       const runs = Array.from({ length: rounds }, () =>
         commands.map((command) => replayWith(command, file, records, '--table', path('table.json'))),

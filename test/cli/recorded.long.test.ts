@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { endLine, headerLine } from '../../shared/replay/recording-format.ts';
-import { description, metricsCsv, streamArn } from '../support/builders.ts';
+import { DAY, description, metricsCsv, streamArn } from '../support/builders.ts';
 import { cli, cliJson, jsonLines, scratch } from '../support/cli.ts';
+import { startAws } from '../support/loopback-aws.ts';
 import { recordsOf, WASTEFUL, workload } from '../support/waste.ts';
 
 const { path, write } = scratch();
@@ -39,6 +40,17 @@ test('a redacted recording matches, though it hides its account', async () => {
   expect(
     ofDesign(await advised(write('redacted.ndjson', lines.replaceAll('123456789012', '000000000000')))),
   ).toHaveLength(1);
+});
+
+test('scan takes it too, and says when a recording matches no table', async () => {
+  const aws = await startAws();
+  aws.account.addTable('orders', { CreationDateTime: new Date(Date.now() - 29 * DAY) });
+  aws.account.cloudWatch.put('orders', null, 'ConsumedWriteCapacityUnits', () => 60 * 300);
+  const other = write('carts.ndjson', jsonLines(recordsOf(LOAD, { table: 'carts' })));
+  const args = ['scan', '--recording', RECORDING, '--recording', other];
+  const result = await cliJson(args, { env: aws.env }).finally(aws.close);
+  expect(ofDesign(result)).toMatchObject([{ table: 'orders', kind: 'bookkeeping-writes' }]);
+  expect(result.notes.join()).toMatch(/recording of carts .* matches none of these tables/);
 });
 
 test('the waste heads the terminal and the report', async () => {
