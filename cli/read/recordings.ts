@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { InputError } from '../../shared/base/errors.ts';
 import { count, percent, plural } from '../../shared/base/text.ts';
 import type { Config } from '../../shared/config/schema.ts';
@@ -16,6 +17,18 @@ export interface RecordingInput
   /** The files that describe its tables. */
   table?: string[];
   metrics?: string[];
+}
+
+const ROOMY_BYTES = 256 * 1024 ** 2;
+
+/** V8 lets its heap grow to four times what is live. Collecting sooner takes time, so it waits until memory matters. */
+function heapTightener(): () => void {
+  let isTight = false;
+  return () => {
+    if (isTight || process.memoryUsage.rss() < ROOMY_BYTES) return;
+    isTight = true;
+    setFlagsFromString('--heap-growing-percent=100');
+  };
 }
 
 /** Reads files, folders and standard input. Descriptions and metrics may lie in those folders, and are passed over. */
@@ -41,7 +54,9 @@ export async function readRecordings(
   const progress = startProgress();
   const [rejections, problems, truncations]: string[][] = [[], [], []];
   let [readBytes, recordings, hasLog] = [0, 0, false];
+  const tightenHeap = heapTightener();
   const onBytes = (bytes: number): void => {
+    tightenHeap();
     readBytes += bytes;
     progress.show(
       () =>
