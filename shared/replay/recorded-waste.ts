@@ -1,6 +1,6 @@
 // The write waste of a recorded table.
 
-import { unique } from '../base/lists.ts';
+import { unique, when } from '../base/lists.ts';
 import { floorTo, type Span } from '../base/time.ts';
 import { isPriced } from '../formulas/prices.ts';
 import type { TableMetrics } from '../model/metrics.ts';
@@ -53,7 +53,8 @@ export function recordedSavings<Known extends KnownTable>(
   const info = known?.info ?? table.info;
   const region = table.ref.region ?? config.region ?? 'us-east-1';
   const rated = { name, region, info, metrics: known?.metrics ?? [], span: spanOf(table) };
-  const savings = (known && advised?.(known, info, changes)) ?? pricedByRate(waste, rated, config.prices);
+  const ofAdvice = known && advised?.(known, info, changes);
+  const savings = ofAdvice ?? pricedByRate(waste, rated, config.prices);
   const reason = !isPriced(region, config.prices)
     ? `there are no prices for ${region}`
     : rated.span
@@ -64,6 +65,10 @@ export function recordedSavings<Known extends KnownTable>(
     savings,
     notes: [
       ...notes,
+      ...when(
+        ofAdvice?.length,
+        `${name}: its write waste is priced as if the capacity advice were followed first. "tablewise advise" gives that advice.`,
+      ),
       ...unpriced.map(
         ({ title }) => `${name}: this would save write units, but has no price, since ${reason}: ${title}.`,
       ),

@@ -58,12 +58,16 @@ function coverageText({ isPartial }: RecordedWrites, seenUnits: number, charged:
 
 export function wasteOf(recorded: RecordedWrites, metrics: TableMetrics): TableWaste {
   const { name, schema, sample, isPartial } = recorded;
+  const isSampled = sample.below < Number.POSITIVE_INFINITY;
   const blindShare = sample.blindUnits / (sample.units + sample.blindUnits);
   const blind =
     blindShare > 0 &&
     `${name}: ${blindShare < 1 ? `at least ${percent(blindShare)} of its write units` : 'its writes'} could not be searched for waste, which takes a stream with NEW_AND_OLD_IMAGES.`;
   if (sample.writes.length < ENOUGH_RECORDS) {
-    const few = `${name}: write waste was not looked for, since that takes ${ENOUGH_RECORDS} writes.`;
+    const reason = isSampled
+      ? 'the recording has too many tables. Replay this one alone'
+      : `that takes ${ENOUGH_RECORDS} writes`;
+    const few = `${name}: write waste was not looked for, since ${reason}.`;
     return { changes: [], units: new Map(), notes: [blind || few] };
   }
   const { todayUnits, chosen, local } = findWaste(sample, schema);
@@ -93,8 +97,7 @@ export function wasteOf(recorded: RecordedWrites, metrics: TableMetrics): TableW
         instead &&
           `If it cannot be done, this saves ${percent(instead.savedShare * (1 - blindShare))}: ${redesignWords(instead, schema).title}.`,
         i === 0 && [
-          sample.below < Number.POSITIVE_INFINITY &&
-            `The figures are from a sample of ${count(sample.writes.length)} writes.`,
+          isSampled && `The figures are from a sample of ${count(sample.writes.length)} writes.`,
           metrics.length > 0 && coverageText(recorded, seenUnits[0], charged[0]),
         ],
       ),

@@ -28,7 +28,7 @@ beforeEach(async () => {
 });
 afterEach(() => dynoxide.stop());
 
-async function consume({ gsis, writes }) {
+async function consume({ gsis, writes }, isStreamed = true) {
   const TableName = `orders-${tables++}`;
   const { KeySchema } = description().Table;
   const keyNames = new Set([{ KeySchema }, ...gsis].flatMap((one) => one.KeySchema.map((key) => key.AttributeName)));
@@ -39,7 +39,7 @@ async function consume({ gsis, writes }) {
       KeySchema,
       BillingMode: 'PAY_PER_REQUEST',
       AttributeDefinitions: [...keyNames].map((name) => ({ AttributeName: name, AttributeType: typeOf(name) })),
-      StreamSpecification: { StreamEnabled: true, StreamViewType: 'NEW_AND_OLD_IMAGES' },
+      ...(isStreamed && { StreamSpecification: { StreamEnabled: true, StreamViewType: 'NEW_AND_OLD_IMAGES' } }),
       ...(gsis.length > 0 && { GlobalSecondaryIndexes: gsis }),
     }),
   );
@@ -81,7 +81,7 @@ test.each(Object.entries(WASTEFUL))('%s: each change, and all together, save wha
   const savings = await savingsIn(before.TableName);
   expect(savings.map(({ kind }) => kind).sort()).toEqual(spec.kinds);
   const errorOf = async (made, promisedUsd) =>
-    Math.abs(monthlyUsdOf(before.units - (await consume(redesigned(load, made))).units, 60) / promisedUsd - 1);
+    Math.abs(monthlyUsdOf(before.units - (await consume(redesigned(load, made), false)).units, 60) / promisedUsd - 1);
   const errors = [];
   for (const saving of savings) errors.push(await errorOf([saving], saving.aloneMonthlyUsd));
   const totalUsd = savings.reduce((total, { monthlyUsd }) => total + monthlyUsd, 0);
