@@ -53,7 +53,7 @@ export function statementsOf(members: readonly Stated[]): Statement[] {
 /** A table that was advised as if nothing were prepaid. */
 export interface Prepayer<Self> extends Stated {
   outlay: Outlay;
-  /** Advises it again. It is there if its account holds a commitment. */
+  /** Advises it again. It is there if a commitment covers one of its Regions. */
   within?: (headroom: Headroom) => Self;
 }
 
@@ -66,8 +66,10 @@ export function withinPrepaid<T extends Prepayer<T>>(members: readonly T[]): T[]
       statements,
       own.flatMap(({ outlay }) => outlay.today),
     );
+    // A plan moves between Regions, so even a table that it does not cover today takes from what is spare.
     const inTurn = own.toSorted(
       (a, b) =>
+        Number(!!a.within) - Number(!!b.within) ||
         savedUsd(b.advice.savings) - savedUsd(a.advice.savings) ||
         compareText(a.advice.name, b.advice.name) ||
         compareText(a.advice.region, b.advice.region),

@@ -84,3 +84,9 @@ test('Standard-IA cannot be reserved, so the move counts the reservation that it
   const kinds = async (held) => (await adviseOne(held, table)).savings.map(({ kind }) => kind);
   expect([await kinds({}), await kinds({ write: { bought: 1000 } })]).toEqual([['table-class'], []]);
 });
+
+test('a Savings Plan is not counted on to move to a Region whose use is cut too', async () => {
+  const elsewhere = { ...SPIKY, region: 'us-east-2', statement: statement({ planned: { uncoveredHourlyUsd: 0.65 } }) };
+  const all = await adviseAll({ planned: { coveredHourlyUsd: 0.65 } }, { a: SPIKY, b: elsewhere });
+  expect(all.map(({ action }) => action)).toEqual(['keep', 'switch']);
+});
