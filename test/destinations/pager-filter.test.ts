@@ -6,7 +6,7 @@ import { alarmNotice } from '../../shared/report/notices/monitor.ts';
 import { PLACE, replayOf, START_MS, traffic, weighing } from '../support/builders.ts';
 import { digestOf } from '../support/digest.ts';
 
-const policy = JSON.parse(/^\{ "type": .*"firing".*\}$/m.exec(readFileSync('docs/paging.md', 'utf8'))[0]);
+const policy = JSON.parse(/^\{ "type": .*"firing".*\}$/m.exec(readFileSync('docs/alerts.md', 'utf8'))[0]);
 
 /** As SNS matches: every key of the policy must be an attribute, with one of the listed values among its own. */
 function pages(notice) {

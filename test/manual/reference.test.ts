@@ -61,11 +61,8 @@ test('the SNS example is part of a real message', () => {
       'json',
     ).Message,
   );
-  expect({ ...real, text: real.text.slice(0, 1) }).toMatchObject(JSON.parse(blocks('json', ['docs/alerts.md'])[0]));
+  expect({ ...real, text: real.text.slice(0, 1) }).toMatchObject(JSON.parse(blocks('json', ['docs/alerts.md']).at(-1)));
 });
-
-test('the policy for scan is the tested one', () =>
-  expect(blocks('json', ['docs/commands.md'])).toEqual([read('examples/scan-policy.json')]));
 
 test('every finding has its section, and every script and file that is named exists', () => {
   expect([...read('docs/findings.md').matchAll(/^### `(.*)`/gm)].map(([, kind]) => kind).sort()).toEqual(

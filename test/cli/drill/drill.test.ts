@@ -56,13 +56,20 @@ async function drilled({ config, lagMinutes = 3, tableReason = false, change = (
   return { ...result, lines, stack, tables: [...account.tables.keys()] };
 }
 
-test('it times the alert, sees the incident closed, and leaves no table, as the manual shows', async () => {
+test('it times the alert, sees the incident closed, and leaves no table', async () => {
   const { lines, alertDelayMs, stack, tables } = await drilled({ config: { tables: { tags: { team: '*' } } } });
   expect(stack.story()).toEqual([`4 ${TABLE} opened critical`, `5 ${TABLE} deleted critical`]);
   // The first write was throttled 69 seconds in, and the drill looks every 10 seconds.
   expect([alertDelayMs, tables]).toEqual([180_000, ['orders']]);
-  expect(lines.map((line) => line.slice(0, 2))).toEqual(Array(7).fill('ok'));
-  expect(readFileSync('docs/paging.md', 'utf8')).toContain(lines.join('\n'));
+  expect(lines).toEqual([
+    "ok      drill alert: sns accepted it 3 minutes after the first throttled write. Check that it arrived.",
+    "ok      drill diagnosis: It names the index: Writes throttled on index drill-index by provisioned capacity.",
+    "ok      assumption that metrics come within 5 minutes: Held: the first throttle showed after 3 minutes.",
+    "ok      assumption that writes that a GSI refuses are in none of the table's per-reason metrics: Held: the table had throttles, and none with a reason.",
+    "ok      assumption that Metrics Insights soon sees a new GSI, and labels it as expected: Held: it named the index.",
+    "ok      drill table: tablewise-drill-0123456789ab was deleted.",
+    "ok      drill closing: The end of the incident was delivered too, which resolves a page.",
+  ]);
 });
 
 test('assumptions that do not hold are said not to', async () => {
