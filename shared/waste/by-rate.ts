@@ -2,7 +2,7 @@
 
 import { meanOf, sum, unique } from '../base/lists.ts';
 import { cents, count, duration, sentences } from '../base/text.ts';
-import { DAY_MS, MINUTE_MS, type Span } from '../base/time.ts';
+import { DAY_MS, MINUTE_MS, SECOND_MS, type Span } from '../base/time.ts';
 import {
   isPriced,
   onDemandMonthlyUsd,
@@ -35,7 +35,8 @@ export function pricedByRate(
   const measuredRate = (index: string | null): number =>
     meanOf((history && consumedRates(metrics, index, 'write', history)) ?? []);
   // A burst of a few seconds says nothing of the rest of its minute.
-  const seconds = Math.max(MINUTE_MS, lengthOf(span)) / 1000;
+  const isBurst = lengthOf(span) < 10 * SECOND_MS;
+  const seconds = (isBurst ? MINUTE_MS : lengthOf(span)) / SECOND_MS;
   const isMeasured = measuredRate(null) > 0;
   const tableRate = isMeasured ? measuredRate(null) : span ? (units.get(null) ?? 0) / seconds : 0;
   const rateOf = (index: string | null): number =>
@@ -66,7 +67,7 @@ export function pricedByRate(
 
   const source = isMeasured
     ? `CloudWatch's mean over ${duration(lengthOf(history))}`
-    : `the rate of the recording's ${duration(seconds * 1000)}`;
+    : `the rate of the recording's ${duration(lengthOf(span))}${isBurst ? ', spread over a minute' : ''}`;
   const place = regional.length > 1 ? `in each of ${regional.length} Regions` : `in ${region}`;
   const basis = `A month is priced at ${source} (${count(tableRate, 1)} write units a second on the table), ${isProvisioned ? 'provisioned' : 'on demand'} ${place}.`;
   const then = isProvisioned
