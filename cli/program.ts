@@ -22,7 +22,7 @@ const COMMANDS_BY_JOB = {
 export function createProgram(): Command {
   const program = new Command('tablewise')
     .description(
-      'Explains why a DynamoDB table is throttling, finds its hot keys, and works out the cheapest capacity that is safe. It never changes your tables.',
+      'Says what is wrong with a DynamoDB table, and what to change to pay less. It never changes your tables.',
     )
     .version(manifest.version)
     .exitOverride()

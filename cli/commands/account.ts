@@ -10,9 +10,9 @@ import { DEFAULT_CONFIG_PATH } from '../read/config.ts';
 
 export const SCAN: CommandSpec = {
   name: 'scan',
-  summary: 'advise on every table in an account',
+  summary: "rank the savings in an account's bill",
   description:
-    "Reads each table's settings and CloudWatch history. It lists the tables that are in trouble, then the cheapest safe capacity for each, with the commands to apply it. It only reads.",
+    "Reads each table's settings and CloudWatch history. It lists the tables that are in trouble, then the whole bill and its savings, largest first, with the commands or code to make them. It only reads.",
   options: [
     option('--save <folder>', 'also save what was read, for "tablewise advise FOLDER" or --baseline'),
     option('--days <count>', 'how many days of history to read, up to 63', aboveZero(parseCount)).default(63), // So that one set of flags serves both commands. CloudWatch is always asked for Sums.

@@ -207,7 +207,7 @@ export const ADVISE: CommandSpec = {
   name: 'advise',
   summary: 'the same, from exported metrics or a saved scan',
   description:
-    'Works out the cheapest safe capacity for each table, from exported CloudWatch metrics or a saved scan. It needs no AWS access.',
+    "Gives each table's bill, its cheapest safe capacity and its other savings, from exported CloudWatch metrics or a saved scan. It needs no AWS access.",
   argument: ['<input...>', 'CSV or CloudWatch JSON files, a saved scan, folders, or - for standard input'],
   options: [
     tableOption(),

@@ -1,5 +1,6 @@
 // The rest of the synthetic shop's account, as `scan --save` would have saved it, and a recording of its sessions.
 
+import { chunks } from '../../shared/base/lists.ts';
 import { DAY_MS, HOUR_MS, isoTime, MINUTE_MS, minutesIn, SECOND_MS } from '../../shared/base/time.ts';
 import type { TableScan } from '../../shared/fleet/saved-scan.ts';
 import type { Item } from '../../shared/formulas/attribute.ts';
@@ -57,6 +58,10 @@ function descriptionOf(name: string): object {
   return {
     ...{ TableName: name, TableArn: `arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${name}`, ...keyed('id') },
     ProvisionedThroughput: { ReadCapacityUnits: capacity[0], WriteCapacityUnits: capacity[1] },
+    AttributeDefinitions: ['id', ...Object.keys(indexes).map(() => 'oldSku')].map((AttributeName) => ({
+      AttributeName,
+      AttributeType: 'S',
+    })),
     TableSizeBytes: table[0] * GB,
     GlobalSecondaryIndexes: Object.entries(indexes).map(([IndexName, [gigabytes]]) => ({
       ...{ IndexName, ...keyed('oldSku'), Projection: { ProjectionType: 'ALL' }, IndexSizeBytes: gigabytes * GB },
@@ -101,7 +106,8 @@ export function* sessionLines(): Generator<object> {
   yield headerLine(descriptionOf('sessions'), false);
   const perSecond = TABLES.sessions.table[2] / 2;
   for (let second = 0; second < 10; second++) {
-    const atMs = UNTIL_MS - HOUR_MS + second * SECOND_MS;
+    // The traffic is at its mean at 06:00.
+    const atMs = UNTIL_MS - 3 * HOUR_MS + second * SECOND_MS;
     const records = Array.from({ length: perSecond }, (_, i) => {
       const [sequence, Keys] = [second * perSecond + i, { id: { S: `session#${Math.floor(random() * 1e6)}` } }];
       const image = (page: string, seenMs: number): Item => ({
@@ -117,7 +123,7 @@ export function* sessionLines(): Generator<object> {
       };
       return { eventID: `${sequence}`, eventName: 'MODIFY', dynamodb };
     });
-    yield pageLine('shardId-0', records);
+    for (const [shard, own] of chunks(records, perSecond / 4).entries()) yield pageLine(`shardId-${shard}`, own);
   }
   yield endLine(['This recording is synthetic.']);
 }

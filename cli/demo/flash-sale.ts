@@ -47,6 +47,10 @@ export const DEMO_TABLE = {
   TableName: 'orders',
   TableArn: 'arn:aws:dynamodb:us-east-1:123456789012:table/orders',
   KeySchema: [key('product', 'HASH'), key('orderedAt', 'RANGE')],
+  AttributeDefinitions: ['product', 'orderedAt', 'customer'].map((AttributeName) => ({
+    AttributeName,
+    AttributeType: 'S',
+  })),
   BillingModeSummary: { BillingMode: 'PAY_PER_REQUEST' },
   TableSizeBytes: 30 * 1024 ** 3,
   GlobalSecondaryIndexes: [

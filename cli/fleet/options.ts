@@ -62,6 +62,6 @@ function parseCsvPath(path: string): string {
 }
 
 export const PAYER_OPTIONS = [
-  option('--group-by <what>', 'add up spend and saving by account, region or tag:NAME', parseGroupBy),
+  option('--group-by <what>', 'split the bill and its savings by account, region or tag:NAME', parseGroupBy),
   option('--csv <file>', 'also write a CSV with a row for each table', parseCsvPath),
 ];
