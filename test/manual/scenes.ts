@@ -2,8 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SCAN, shift } from '../cause/scenes.ts';
-import { DAY, gsi, MINUTE, traffic } from '../support/builders.ts';
-import { jsonLines } from '../support/cli.ts';
+import { DAY, gsi, MINUTE } from '../support/builders.ts';
 import { lately } from '../support/loopback-aws.ts';
 import { throttle } from '../support/stack.ts';
 import { addOrders, evenShards, hotKeyShard, KEY_RANGE, throttling } from '../why/scenes.ts';
@@ -83,16 +82,6 @@ export const SCENES = {
   'one-stream'(aws, _, folder) {
     newAccount(aws);
     writeFileSync(join(folder, 'tablewise.yml'), 'streams: [orders]');
-  },
-  profiles(_aws, _, folder) {
-    const stamped = (body, i) => ({ body: body.repeat(1005), updatedAt: `t${1e9 + i}` });
-    const records = traffic({ seconds: 60, perSecond: 50 }, (i) => ({
-      table: 'profiles',
-      keys: { pk: `u${10_000 + i}` },
-      old: stamped('x', i),
-      values: stamped(i % 5 ? 'x' : 'y', i + 1),
-    }));
-    writeFileSync(join(folder, 'profiles.ndjson'), jsonLines(records));
   },
   shop,
   'ledger-retuned': ledgerRetuned,
