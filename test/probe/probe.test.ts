@@ -283,6 +283,28 @@ describe("among the client's middleware", () => {
     expect(flushed().requests).toMatchObject([{ calls: 3, units: 3, throttles: 1 }]);
   });
 
+  test.each([false, true])(
+    'counts each refused attempt of many calls once, with cacheMiddleware %s',
+    async (cacheMiddleware) => {
+      const answer = ({ TableName: name }) => (name === 'full' ? refusal : costing(1)());
+      const { client, flushed } = probedClient(answer, { config: { cacheMiddleware, maxAttempts: 2 } });
+      await Promise.allSettled(
+        ['full', 'orders', 'full', 'orders'].map((name) => client.getItem({ ...GET, TableName: name })),
+      );
+      const rows = Object.fromEntries(
+        flushed().requests.map(({ table, calls, throttles }) => [table, [calls, throttles]]),
+      );
+      expect(rows).toEqual({ full: [2, 4], orders: [2, undefined] });
+    },
+  );
+
+  test('counts the throttle of a call that is given up before its retry', async () => {
+    const aborting = new AbortController();
+    const { client, flushed } = probedClient(() => aborting.abort() ?? refusal);
+    await expect(client.getItem(GET, { abortSignal: aborting.signal })).rejects.toThrow();
+    expect(flushed().requests).toMatchObject([{ calls: 1, throttles: 1 }]);
+  });
+
   test('a key object that is used again counts under each value that it had', async () => {
     const { client, flushed } = probedClient(costing(1));
     const input = { TableName, Key: keyOf('') };
