@@ -28,9 +28,11 @@ test.each(blocks('sh').flatMap((body) => body.match(/^tablewise [^#\n]+/gm) ?? [
 });
 
 test('every configuration example is valid, and the defaults are the defaults', () => {
-  const [defaults, ...others] = [...blocks('yaml'), read('examples/tablewise.yml')].map((body) =>
-    parseConfig(parse(body)),
-  );
+  const [defaults, ...others] = [
+    blocks('yaml', ['docs/configuration.md'])[0],
+    ...blocks('yaml'),
+    read('examples/tablewise.yml'),
+  ].map((body) => parseConfig(parse(body)));
   expect(defaults).toEqual({ ...parseConfig({}), thresholds: DEFAULT_THRESHOLDS });
   expect(others.length).toBeGreaterThan(4);
 });
