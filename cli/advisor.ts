@@ -15,8 +15,10 @@ import { doubtAbout, type FleetContext, fleetOf, memberOf, type ReportedMember }
 import { type Origin, unreadNote } from '../shared/fleet/member.ts';
 import type { Prepayer } from '../shared/fleet/prepaid.ts';
 import { isPrepaid, withinPrepaid } from '../shared/fleet/prepaid.ts';
+import { someTables } from '../shared/fleet/selection.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
 import type { Headroom } from '../shared/model/bill.ts';
+import { savedUsd } from '../shared/model/saving.ts';
 import { adviceReport } from '../shared/report/fleet.ts';
 import { measuredThrottles } from '../shared/review/measured-throttles.ts';
 import type { Advised } from '../shared/review/review-table.ts';
@@ -173,23 +175,31 @@ const unmatchedNames = ({ only = [] }: AdviceFlags, names: string[], { unread = 
     .filter((name) => /^[\w.-]+$/.test(name) && !names.includes(name) && !unread.some(({ table }) => table === name))
     .map((name) => `--only names ${name}, which is not among the tables.`);
 
-const SHARED_HEADROOM_NOTE =
-  'The account holds reserved capacity or a Savings Plan, and these savings assume that no other table is cut. Without --only, they are counted together.';
+export interface ReportContext extends FleetContext {
+  extra?: object;
+  /** Tables that --only leaves out, but which share a commitment with the others. */
+  rivals?: readonly ConfiguredMember[];
+}
 
 /** Prints the advice. `extra` goes into the JSON, whose tables are in the order of their savings. */
 export function reportAdvice(
   advised: ConfiguredMember[],
   given: string[],
   flags: AdviceFlags,
-  { extra = {}, ...around }: FleetContext & { extra?: object } = {},
+  { extra = {}, rivals = [], ...around }: ReportContext = {},
 ): void {
   const names = advised.map(({ advice }) => advice.name);
   const gaps = [...(around.gaps ?? []), ...unmatchedNames(flags, names, around)];
-  const fleet = fleetOf(withinPrepaid(advised), { ...around, gaps, isPart: !!flags.only }, flags.groupBy);
+  const members = withinPrepaid([...advised, ...rivals]).slice(0, advised.length);
+  const bound = members.filter((one, i) => savedUsd(one.advice.savings) < savedUsd(advised[i].advice.savings));
+  const fleet = fleetOf(members, { ...around, gaps, isPart: !!flags.only }, flags.groupBy);
   const { tables, shown, unmeasured, missing, sums } = fleet;
   const nowMs = Date.parse(tables[0].evidence.now);
   const notes = sentences(
-    flags.only && advised.some(({ within }) => within) && sums.savings.length > 0 && SHARED_HEADROOM_NOTE,
+    // One table says so among its warnings.
+    bound.length > 0 &&
+      tables.length > 1 &&
+      `Capacity that is already paid for lowers or rules out the savings of ${someTables(bound.map(({ advice }) => advice.name))}.`,
     strayEventNotes(flags, advised[0].config, names, nowMs),
     given,
     fleet.notes,

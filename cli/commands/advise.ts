@@ -6,13 +6,14 @@ import { HOUR_MS, type Span, shortTime } from '../../shared/base/time.ts';
 import type { Config } from '../../shared/config/schema.ts';
 import { isNameSelected } from '../../shared/config/table-settings.ts';
 import { type SavedSettings, savedQuotasIn, savedScalingIn } from '../../shared/descriptions/by-region.ts';
-import type { FleetContext } from '../../shared/fleet/fleet.ts';
 import { nothingRead } from '../../shared/fleet/member.ts';
+import { isPrepaid } from '../../shared/fleet/prepaid.ts';
 import { latestScans, stillUnread, type Unsaved } from '../../shared/fleet/replicas.ts';
 import type { TableScan } from '../../shared/fleet/saved-scan.ts';
 import { refuseNamesakes, selectorFor } from '../../shared/fleet/selection.ts';
 import { dataSpan } from '../../shared/model/metrics.ts';
 import type { TableInfo } from '../../shared/model/table.ts';
+import type { ReportContext } from '../advisor.ts';
 import {
   ADVICE_OPTIONS,
   type AdviceFlags,
@@ -134,7 +135,7 @@ export async function adviseFiles(
   paths: string[],
   flags: AdviseFlags,
   config: Config,
-): Promise<{ advised: ConfiguredMember[]; notes: string[] } & FleetContext> {
+): Promise<{ advised: ConfiguredMember[]; notes: string[] } & ReportContext> {
   const described = {
     descriptions: readDescriptions(flags.table ?? []),
     settings: readSettings(flags.scaling ?? []),
@@ -144,14 +145,18 @@ export async function adviseFiles(
   refuseNamesakes(described.descriptions);
   const selector = selectorFor(config);
   const scanned: (ConfiguredMember & { gaps: string[] })[] = [];
+  const rivals: ConfiguredMember[] = [];
   const missed: Unsaved[] = [];
   const places: { account: string | null; region: string }[] = [];
   const onSavedScan = (input: AdviceInput, scan: TableScan): void => {
     missed.push(...(scan.unread ?? []));
     places.push({ account: input.info?.account ?? null, region: input.region });
     const span = { fromMs: Math.max(flags.from ?? 0, input.span.fromMs), untilMs: flags.now ?? input.span.untilMs };
-    if (!isWanted(flags, input.name) || !selector.takes(input.name, scan.origin?.tags ?? null)) return;
-    scanned.push({ ...advise.one({ ...input, span }, scan.origin), gaps: scanGaps(input, span) });
+    const isRival = !isWanted(flags, input.name);
+    if (isRival && !(input.headroom && isPrepaid(input.headroom))) return;
+    if (!selector.takes(input.name, scan.origin?.tags ?? null)) return;
+    if (isRival) rivals.push(advise.one({ ...input, span }, scan.origin));
+    else scanned.push({ ...advise.one({ ...input, span }, scan.origin), gaps: scanGaps(input, span) });
   };
   const onUnfinishedScan = (document: unknown, source: string): void => {
     missed.push(...parseUnfinishedScan(document, source));
@@ -200,6 +205,7 @@ export async function adviseFiles(
     unread,
     gaps: kept.flatMap(({ gaps }) => gaps),
     places,
+    rivals: latestScans(rivals).kept,
   };
 }
 

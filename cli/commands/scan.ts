@@ -3,20 +3,20 @@ import pMap from 'p-map';
 import { InputError } from '../../shared/base/errors.ts';
 import { groupBy, sum, unique } from '../../shared/base/lists.ts';
 import { count, plural } from '../../shared/base/text.ts';
-import { DAY_MS } from '../../shared/base/time.ts';
+import type { Config } from '../../shared/config/schema.ts';
 import { nothingRead, type Unread, unreadNote } from '../../shared/fleet/member.ts';
-import { scanInput, type TableScan } from '../../shared/fleet/saved-scan.ts';
+import { scanInput } from '../../shared/fleet/saved-scan.ts';
 import { pricesFor } from '../../shared/formulas/prices.ts';
-import { readEarlierUse } from '../../shared/jobs/earlier-use.ts';
-import { withHealth } from '../../shared/jobs/health.ts';
-import { readHistory } from '../../shared/jobs/history.ts';
 import { RUNNING_PRICES_USD } from '../../shared/monitor/running-cost.ts';
+import type { Adviser } from '../advisor.ts';
 import { type AdviceFlags, adviserFor, type ConfiguredMember, isWanted, reportAdvice } from '../advisor.ts';
 import { callerFinder } from '../fleet/callers.ts';
+import type { CostReader } from '../fleet/costs.ts';
 import { COST_EXPLORER_PAGE_USD, costReader } from '../fleet/costs.ts';
-import { discoverFleet, type FoundTable, settingsIn } from '../fleet/discover.ts';
+import { discoverFleet, type FoundTable } from '../fleet/discover.ts';
 import type { PlaceFlags } from '../fleet/options.ts';
 import { isFleet, openPlaces, type Place, unreadOf } from '../fleet/places.ts';
+import { readTable } from '../fleet/read-table.ts';
 import { saveScan, warnOfLeftovers } from '../fleet/saved.ts';
 import { listOfUnsaved } from '../fleet/unfinished.ts';
 import { readConfig } from '../read/config.ts';
@@ -58,6 +58,23 @@ function sorted(place: Place, outcomes: Scanned[]): { advised: ConfiguredMember[
   };
 }
 
+/** A commitment is shared, so what a table can save depends on the savings of those that were not asked for. */
+async function scanRivals(outcomes: Scanned[], flags: ScanFlags, config: Config, costs: CostReader, advise: Adviser) {
+  const sharing = outcomes.filter(({ advised }) => advised?.within && advised.advice.savings.length > 0);
+  const { found } = await discoverFleet(
+    unique(sharing.map((one) => one.found.place)),
+    config,
+    (name) => !isWanted(flags, name),
+  );
+  const progress = startProgress();
+  const scanRival = async (table: FoundTable, i: number) => {
+    progress.show(() => `Reading the tables that share its commitments: ${i} of ${found.length}`);
+    const { scan, metricsRequested } = await readTable(table, flags.days, costs);
+    return { advised: advise.one(scanInput(scan), scan.origin), metricsRequested };
+  };
+  return pMap(found, scanRival, { concurrency: 4 }).finally(progress.end);
+}
+
 export async function run(flags: ScanFlags): Promise<void> {
   const { config } = readConfig(flags.config);
   const { save } = flags;
@@ -87,43 +104,19 @@ export async function run(flags: ScanFlags): Promise<void> {
   const costs = costReader();
   let done = 0;
   const scanTable = async (found: FoundTable): Promise<Scanned> => {
-    const { place, info, reply, tags } = found;
-    const { clients, region, accountName, profile } = place;
-    const history = await readHistory(clients, info, region, Date.now(), flags.days * DAY_MS)
-      .then((read) => withHealth(clients, info, read))
-      .catch((error) => {
-        if (isOfFleet && error instanceof InputError) return error;
-        throw error;
-      });
-    if (history instanceof InputError) return { found, advised: null, failure: history, metricsRequested: 0 };
-    const [own, ...replicas] = await pMap(history.regions, async (one) => ({
-      ...one,
-      ...settingsIn(found, one.region),
-      ...(await costs.read(found, one.region)),
-    }));
-    const earlier = await readEarlierUse(clients.cloudWatchIn(region), info, own.metrics, history.span);
-    const scan: TableScan = {
-      region,
-      span: history.span,
-      regions: [{ ...own, scaling: undefined }, ...replicas],
-      earlierUse: earlier.earlierUse,
-      description: reply,
-      consumers: info.consumers,
-      scaling: own.scaling,
-      origin: { accountName, profile, tags },
-      unread: undiscovered,
-    };
-    if (save) written.add(saveScan(save, info, scan, isOfFleet));
+    const read = await readTable(found, flags.days, costs).catch((error) => {
+      if (isOfFleet && error instanceof InputError) return error;
+      throw error;
+    });
+    if (read instanceof InputError) return { found, advised: null, failure: read, metricsRequested: 0 };
+    const { scan, metricsRequested } = read;
+    const [own] = scan.regions;
+    if (save) written.add(saveScan(save, found.info, { ...scan, unread: undiscovered }, isOfFleet));
     await finder?.add(found, own.metrics);
     progress.show(() => `Scanning: ${done} of ${discovery.found.length} tables`);
     done++;
     const [failure = null] = own.metrics.flatMap((one) => (one.failure ? new InputError(one.failure) : []));
-    return {
-      found,
-      advised: advise.one(scanInput(scan), scan.origin),
-      failure,
-      metricsRequested: history.metricsRequested + earlier.metricsRequested,
-    };
+    return { found, advised: advise.one(scanInput(scan), scan.origin), failure, metricsRequested };
   };
   const outcomes = await pMap(discovery.found, scanTable, { concurrency: 4 });
   progress.end();
@@ -139,7 +132,8 @@ export async function run(flags: ScanFlags): Promise<void> {
   if (flags.json || !process.stdout.isTTY) for (const one of unread) warn(unreadNote(one));
   for (const problem of discovery.problems) warn(problem);
   if (save) warnOfLeftovers(save, written);
-  const metricsRequested = sum(outcomes.map((one) => one.metricsRequested));
+  const rivals = flags.only ? await scanRivals(outcomes, flags, config, costs, advise) : [];
+  const metricsRequested = sum([...outcomes, ...rivals].map((one) => one.metricsRequested));
   const callers = await finder?.report(isOfFleet);
   const logsUsd = ((callers?.bytes ?? 0) / 1e9) * TRANSFER_USD_PER_GB;
   const cost = {
@@ -156,12 +150,20 @@ export async function run(flags: ScanFlags): Promise<void> {
       : [];
   reportAdvice(
     advised,
-    [...(callers?.notes ?? []), ...scopeNotes, ...discovery.notes, ...advise.notes(), ...costs.notes(), costNote],
+    [
+      ...(callers?.notes ?? []),
+      ...scopeNotes,
+      ...discovery.notes,
+      ...advise.notes(),
+      ...costs.notes(config.prices, !flags.only),
+      costNote,
+    ],
     flags,
     {
       extra: { scanCost: cost, ...(callers && { callers: callers.json }) },
       gaps: discovery.problems,
       unread,
+      rivals: rivals.map((one) => one.advised),
       places: isOfFleet ? places : [],
     },
   );

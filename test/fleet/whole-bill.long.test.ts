@@ -72,6 +72,31 @@ test('a scan counts the reservation that Cost Explorer shows', async () => {
   expect(await scan()).toMatchObject({ savings: [], tables: [{ action: 'keep', change: null }] });
 });
 
+test('--only gives a table the advice that it has in the whole account, whose tables share a reservation', async () => {
+  for (const name of ['a', 'b']) addTable(aws, name, { capacity: [1, 1000], rates: [0, 1], ageDays: 8 });
+  aws.account.costs = [
+    reservationFee('write', 1000),
+    hourlyUse('WriteCapacityUnit-Hrs', { quantity: 2000, usd: 0.65 }),
+  ];
+  const whole = await scan('--save', files.path('shared'));
+  expect([listed(whole), whole.notes.some((note) => /already paid for.*\bb\b/.test(note))]).toEqual([
+    ['a capacity'],
+    true,
+  ]);
+  for (const only of [await scan('--only', 'b'), await cliJson(['advise', files.path('shared'), '--only', 'b'])])
+    expect(only).toMatchObject({ savings: [], tables: [{ name: 'b', action: 'keep' }] });
+});
+
+test('the backups of a table that is gone are named', async () => {
+  addTable(aws, 'a', { ageDays: 1 });
+  aws.account.backups = ['a', 'gone'].map((TableName) => ({
+    TableName,
+    BackupType: 'USER',
+    BackupSizeBytes: 5000 * GB,
+  }));
+  expect((await scan()).notes).toContainEqual(expect.stringMatching(/\$500.00 a month goes on backups.*: gone\.$/));
+});
+
 test('a job that runs twice a year keeps its table and its index', async () => {
   const rare = (atMs) => (Math.floor((Date.now() - atMs) / DAY) % 182 === 100 ? 5 : 0);
   const old = { ageDays: 700, TableSizeBytes: 500 * GB };
@@ -124,7 +149,7 @@ test('150 tables open with one screen of trouble, cost and savings, and the outp
   const screen = wrapAnsi(stdout, 100, { trim: false }).split('\n').slice(0, 24).join(' ').replace(/ +/g, ' ');
   expect(screen).toMatch(/^CRITICAL checkout.*…and 9 more tables in trouble/s);
   expect(screen).toContain(`The bill is an estimated ${usd(report.bill.monthlyUsd)} a month`);
-  expect(screen).toContain(`come to an estimated ${usd(report.bill.savingMonthlyUsd)} a month`);
+  expect(screen).toContain(`savings come to an estimated ${usd(report.bill.savingMonthlyUsd)} a month`);
   for (const [i, { monthlyUsd, table }] of report.savings.slice(0, 5).entries())
     expect(screen).toContain(`${i + 1} ${usd(monthlyUsd)} ${table} `);
 
