@@ -27,6 +27,8 @@ export interface Decision extends Verdict {
   savingUsd: number;
   rules: ChangeRules;
   headroom: Headroom | undefined;
+  /** Only its faults are mended for now. */
+  leavesSavings?: boolean;
   /** Why the gate would not pass the change that was chosen. */
   refusal?: Refusal;
   /** The change that would be advised, were it not for an event. */
@@ -105,7 +107,25 @@ export function decide(input: AdviceInput, planned: PlannedLine[], rules: Change
   const isStale = chosen.ground === 'fault' && to.monthlyUsd < from.monthlyUsd && !lasts(from, to);
   const nextUsd = isStale ? cents(from.monthlyUsd + to.latestUsd - from.latestUsd) : to.monthlyUsd;
   const lines = chosen.action === 'retune' ? candidate : planned;
-  return { ...chosen, costs, lines, nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd), rules, headroom };
+  const decision = { ...chosen, costs, lines, nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd), rules, headroom };
+  // Whoever is paged will paste the change, and an outage is no time to cut anything.
+  return chosen.action === 'retune' && lines.some(({ fault }) => fault === 'throttling')
+    ? faultsOnly(decision)
+    : decision;
+}
+
+/** A fault cannot wait, but the savings on the other lines can. */
+export function faultsOnly(decision: Decision): Decision {
+  const lines = decision.lines.map(unlessFaulty);
+  if (lines.every(({ plan }, i) => plan === decision.lines[i].plan)) return decision;
+  const nextUsd = costWith({ ...decision, lines }, ({ plan }) => plan).monthlyUsd;
+  return {
+    ...decision,
+    lines,
+    nextUsd,
+    savingUsd: cents(decision.nextUsd + decision.savingUsd - nextUsd),
+    leavesSavings: true,
+  };
 }
 
 /** The decision with its change taken out. */

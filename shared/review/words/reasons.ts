@@ -1,6 +1,7 @@
 // Why a table has its verdict, has none, or cannot be believed.
 
 import type { Decision } from '../../advice/decision.ts';
+import { forfeitOf } from '../../advice/decision.ts';
 import type { Doubt } from '../../advice/doubts.ts';
 import type { HistoryGap } from '../../advice/history.ts';
 import { lineName, lineNames } from '../../advice/line-names.ts';
@@ -9,6 +10,7 @@ import type { OneOff } from '../../advice/one-off.ts';
 import type { Option } from '../../advice/options.ts';
 import type { PlannedLine } from '../../advice/plan.ts';
 import type { Margin } from '../../advice/verdict.ts';
+import { peakOf } from '../../base/lists.ts';
 import { count, counted, duration, moneyText, percent, plural, sentences, usd } from '../../base/text.ts';
 import { MINUTE_MS, timeText } from '../../base/time.ts';
 import type { Refusal } from '../../change/change.ts';
@@ -112,10 +114,16 @@ function groundText(input: AdviceInput, decision: Decision, { minSaving, minSavi
   const { ground, verdict, costs, lines } = decision;
   const margin = `the ${percent(minSaving)} and ${usd(minSavingUsd)} a month that make a change worthwhile`;
   const isFixed = lines.some(({ plan }) => plan.settings.targetPercent === null);
+  const isPaidFor =
+    decision.action === 'keep' && forfeitOf(decision, ({ plan }) => plan) + forfeitOf(decision, () => null) > 0;
+  if (isPaidFor && (ground === 'spiky' || ground === 'within-margin'))
+    return `Given what is already paid for, no change would save ${margin}.`;
   switch (ground) {
     case 'steady':
       return `${isFixed ? 'Fixed' : 'Provisioned'} capacity serves this traffic for less, even if AWS is slow to scale.`;
     case 'spiky':
+      if (lines.every(({ demand }) => peakOf(demand.rates) === 0))
+        return 'It has no traffic, which costs nothing on demand.';
       return 'On-demand costs less than the provisioned capacity, fixed or auto scaled, that these peaks would need.';
     case 'within-margin':
       return verdict === 'on-demand'
@@ -130,7 +138,7 @@ function groundText(input: AdviceInput, decision: Decision, { minSaving, minSavi
     case 'refused':
       return refusalText(input, decision.refusal);
     case 'fault':
-      return shiftText(input, decision) + faultText(decision);
+      return `${shiftText(input, decision)}${faultText(decision)}${decision.leavesSavings ? ' Its other capacity is left as it is for now.' : ''}`;
     case 'event': {
       const { event, savingUsd, ...then } = decision.held as NonNullable<Decision['held']>;
       return `No change is advised before ${event.name} ends at ${timeText(event.untilMs)}. After that, at today's traffic, the advice would be to ${actionText(then)}, which ${moneyText(savingUsd)}.`;
