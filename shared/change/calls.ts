@@ -2,14 +2,14 @@
 
 import { when } from '../base/lists.ts';
 import type { Operation } from '../formulas/units.ts';
-import { type Command, commandIn } from '../model/command.ts';
+import { type Command, commandIn, nameOption } from '../model/command.ts';
 import { OPERATION_WORD } from '../model/metrics.ts';
 import { type LineKey, scalingResourceId } from '../model/scaling.ts';
 import type { TableInfo, TableRef } from '../model/table.ts';
 export type TablePlace = Pick<TableRef, 'name' | 'region'>;
 
 export const dynamodb = (table: TablePlace, action: string[], ...options: string[]): Command =>
-  commandIn(table.region, 'aws', 'dynamodb', ...action, '--table-name', table.name, ...options);
+  commandIn(table.region, 'aws', 'dynamodb', ...action, ...nameOption('--table-name', table.name), ...options);
 
 export const scalableDimension = (index: string | null, operation: Operation): string =>
   `dynamodb:${index === null ? 'table' : 'index'}:${OPERATION_WORD[operation]}CapacityUnits`;
@@ -41,7 +41,7 @@ export const contributorInsightsCommand = (table: TablePlace, index: string | nu
   dynamodb(
     table,
     ['update-contributor-insights'],
-    ...(index === null ? [] : ['--index-name', index]),
+    ...(index === null ? [] : nameOption('--index-name', index)),
     ...['--contributor-insights-action', 'ENABLE', '--contributor-insights-mode', 'THROTTLED_KEYS'],
   );
 
@@ -55,7 +55,7 @@ const BUCKET = '<your-bucket>';
 export function exportCommands({ name, region, account, arn }: TableInfo, hasPitr: boolean): Command[] {
   if (!arn || !account) return [];
   const recovery = ['--point-in-time-recovery-specification', 'PointInTimeRecoveryEnabled=true'];
-  const target = ['--s3-bucket', BUCKET, '--s3-bucket-owner', account, '--s3-prefix', name];
+  const target = ['--s3-bucket', BUCKET, '--s3-bucket-owner', account, ...nameOption('--s3-prefix', name)];
   return [
     commandIn(region, 'aws', 's3api', 'head-bucket', '--bucket', BUCKET, '--expected-bucket-owner', account),
     ...when(!hasPitr, dynamodb({ name, region }, ['update-continuous-backups'], ...recovery)),

@@ -63,3 +63,7 @@ export const withProfile = <T>(value: T, profile: string | null): T =>
 
 /** A result as `--json` and SNS give it, where each command is a line of shell. */
 export const commandsAsText = (value: unknown): unknown => mapCommands(value, commandText);
+
+/** A name may begin with a dash, and the AWS CLI would take it for another option. */
+export const nameOption = (option: string, name: string): string[] =>
+  name.startsWith('-') ? [`${option}=${name}`] : [option, name];

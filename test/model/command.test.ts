@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { contributorInsightsCommand } from '../../shared/change/calls.ts';
 import {
   commandIn,
   commandsAsText,
@@ -29,3 +30,8 @@ test('every command of a result gets the profile, and text that only looks like 
     key: { calls: text },
   });
 });
+
+test('a name that begins with a dash stays the value of its option', () =>
+  expect(commandText(contributorInsightsCommand({ name: '--help', region: null }, '-x'))).toContain(
+    ' --table-name=--help --index-name=-x ',
+  ));
