@@ -5,6 +5,7 @@ import { InputError } from '../shared/base/errors.ts';
 import { getOrAdd, unique } from '../shared/base/lists.ts';
 import { sentences } from '../shared/base/text.ts';
 import type { Config } from '../shared/config/schema.ts';
+import { matchesAny } from '../shared/config/table-settings.ts';
 import { isSameTable, type TableRef } from '../shared/model/table.ts';
 import { recordedWaste } from '../shared/replay/recorded-waste.ts';
 import { type RecordedTable, UNNAMED_TABLE } from '../shared/replay/recording.ts';
@@ -50,7 +51,7 @@ function matchNote(table: RecordedTable, places: string[]): string | false {
 export async function readRecorded(
   paths: readonly string[],
   config: Config,
-  { table, event }: EventFlags & { table?: string[] },
+  { table, event, only = ['**'] }: EventFlags & { table?: string[]; only?: string[] },
 ): Promise<Recorded> {
   if (paths.length === 0) return { of: () => ({}), notes: () => [] };
   const recording = await readRecordings(paths, config, { table, samplesWrites: true });
@@ -84,7 +85,9 @@ export async function readRecorded(
     notes: () =>
       unique(
         sentences(
-          recording.tables.map((one) => matchNote(one, [...(places.get(one) ?? [])])),
+          recording.tables
+            .filter(({ ref }) => ref.name === UNNAMED_TABLE || matchesAny(only, ref.name))
+            .map((one) => matchNote(one, [...(places.get(one) ?? [])])),
           notes,
         ),
       ),

@@ -7,7 +7,7 @@ import type { Item } from '../../shared/formulas/attribute.ts';
 import { OPERATIONS } from '../../shared/formulas/units.ts';
 import type { Statement } from '../../shared/model/bill.ts';
 import type { TableMetrics } from '../../shared/model/metrics.ts';
-import { consumedMetric, layerOf, throttleMetric } from '../../shared/model/metrics.ts';
+import { consumedMetric, layerOf, provisionedMetric, throttleMetric } from '../../shared/model/metrics.ts';
 import { endLine, headerLine, pageLine } from '../../shared/replay/recording-format.ts';
 import { seededRandom } from './flash-sale.ts';
 
@@ -15,6 +15,10 @@ const [ACCOUNT, REGION] = ['123456789012', 'us-east-1'];
 const UNTIL_MS = Date.UTC(2026, 10, 25, 9);
 const SPAN = { fromMs: UNTIL_MS - 35 * DAY_MS, untilMs: UNTIL_MS };
 const PERIOD_MINUTES = 5;
+const TIMES = Array.from(
+  { length: minutesIn(SPAN) / PERIOD_MINUTES },
+  (_, i) => SPAN.fromMs + i * PERIOD_MINUTES * MINUTE_MS,
+);
 const GB = 1024 ** 3;
 
 /** Gigabytes, and the mean read and write units a second. */
@@ -71,14 +75,10 @@ function descriptionOf(name: string): object {
 
 function metricsOf(index: string | null, [, ...means]: Part): TableMetrics {
   const random = seededRandom(1);
-  const times = Array.from(
-    { length: minutesIn(SPAN) / PERIOD_MINUTES },
-    (_, i) => SPAN.fromMs + i * PERIOD_MINUTES * MINUTE_MS,
-  );
   const levelAt = (atMs: number): number =>
     (1 - 0.4 * Math.cos((2 * Math.PI * atMs) / DAY_MS)) * (0.95 + 0.1 * random());
   return OPERATIONS.flatMap((operation, i) => {
-    const points = times.map((atMs) => [atMs, Math.round(means[i] * levelAt(atMs) * PERIOD_MINUTES * 60)] as const);
+    const points = TIMES.map((atMs) => [atMs, Math.round(means[i] * levelAt(atMs) * PERIOD_MINUTES * 60)] as const);
     return [
       { index, metric: consumedMetric(operation), layers: means[i] > 0 ? layerOf(points, PERIOD_MINUTES) : [] },
       { index, metric: throttleMetric(operation), layers: [] },
@@ -87,14 +87,22 @@ function metricsOf(index: string | null, [, ...means]: Part): TableMetrics {
 }
 
 export const demoScans = (): [name: string, scan: TableScan][] =>
-  Object.entries(TABLES).map(([name, { team, table, indexes = {} }]) => {
+  Object.entries(TABLES).map(([name, { team, table, indexes = {}, capacity = [] }]) => {
     const metrics = [metricsOf(null, table), ...Object.entries(indexes).map((one) => metricsOf(...one))].flat();
+    // CloudWatch records a provisioned table's capacity, which the self-check needs.
+    const levels = capacity.map((units, i) => ({
+      ...{ index: null, metric: provisionedMetric(OPERATIONS[i]) },
+      layers: layerOf(
+        TIMES.map((atMs) => [atMs, units]),
+        PERIOD_MINUTES,
+      ),
+    }));
     const recovery = { hasPitr: name === 'carts' || name === 'catalog', backupBytes: 0 };
     return [
       name,
       {
         ...{ region: REGION, span: SPAN, description: descriptionOf(name), scaling: { ScalableTargets: [] } },
-        regions: [{ region: REGION, metrics, recovery, statement: STATEMENT }],
+        regions: [{ region: REGION, metrics: [...metrics, ...levels], recovery, statement: STATEMENT }],
         origin: { accountName: null, profile: null, tags: { team } },
       },
     ];

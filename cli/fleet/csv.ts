@@ -3,7 +3,7 @@
 import Papa from 'papaparse';
 import { unique } from '../../shared/base/lists.ts';
 import { printable, usd } from '../../shared/base/text.ts';
-import { knownUsd } from '../../shared/costs/bill.ts';
+import { knownBillUsd } from '../../shared/costs/bill.ts';
 import { tagNamesOf, tagOf } from '../../shared/fleet/groups.ts';
 import { type FleetAdvice, regionsOf, type Unread } from '../../shared/fleet/member.ts';
 import { costOf } from '../../shared/fleet/spend.ts';
@@ -74,7 +74,7 @@ function tableRow(advice: FleetAdvice, tagNames: readonly string[], isMeasured: 
       ? advice.reason
       : `${advice.reason} Some throttle metrics are missing, so throttling could go unseen.`,
     ...Object.fromEntries(advice.bill.map(({ item, monthlyUsd }) => [`${item}_monthly_usd`, monthlyUsd])),
-    known_bill_monthly_usd: knownUsd(advice.bill),
+    known_bill_monthly_usd: knownBillUsd(advice.bill),
     all_savings_monthly_usd: cost && savedUsd(advice.savings),
     all_savings: advice.savings
       .map((one) => `${one.title} (${usd(one.monthlyUsd)}${one.isUnchecked ? ', unchecked' : ''})`)

@@ -17,14 +17,13 @@ export function centsAmong(amountUsd: number, weights: readonly number[]): numbe
   return weights.map((_, i) => cents(upTo(i + 1) - upTo(i)));
 }
 
-function lineOfItem(item: BillItem, charges: readonly Charge[], monthlyUsd: number | null): BillLine {
-  if (monthlyUsd === null) return { item, monthlyUsd, regions: {} };
+function amongRegions(charges: readonly Charge[], amountUsd: number): BillLine['regions'] {
   const regional = [...groupBy(charges, ({ region }) => region)];
   const shares = centsAmong(
-    monthlyUsd,
+    amountUsd,
     regional.map(([, own]) => totalUsd(own)),
   );
-  return { item, monthlyUsd, regions: Object.fromEntries(regional.map(([region], i) => [region, shares[i]])) };
+  return Object.fromEntries(regional.map(([region], i) => [region, shares[i]]));
 }
 
 /** `throughputNowUsd` is the advice's own figure, so that the two agree to the cent. */
@@ -32,31 +31,41 @@ export const billOf = (charges: readonly MaybeCharge[], throughputNowUsd: number
   BILL_ITEMS.map((item) => {
     const own = charges.filter((charge) => charge.item === item);
     const known = own.filter(isKnown);
-    const monthlyUsd = own.length > 0 && known.length === own.length ? cents(totalUsd(known)) : null;
-    return lineOfItem(item, known, item === 'throughput' ? throughputNowUsd : monthlyUsd);
+    const amountUsd = item === 'throughput' ? throughputNowUsd : cents(totalUsd(known));
+    const regions = amountUsd === null ? {} : amongRegions(known, amountUsd);
+    return { item, monthlyUsd: known.length === own.length ? amountUsd : null, regions };
   });
 
 export interface BillSum {
   item: BillItem;
-  /** Null when it is known for no table. */
+  /** Of what is known. Null if that is nothing, so that no zero stands for an unknown cost. */
   monthlyUsd: number | null;
-  /** Those for which it is unknown, and which are not in the figure. */
+  /** Those for which some or all of it is unknown. */
   unknownTables: number;
 }
 
-type Amount = Pick<BillLine, 'item' | 'monthlyUsd'>;
+export const sumOfBills = (bills: readonly (readonly BillLine[])[]): BillSum[] =>
+  BILL_ITEMS.map((item) => {
+    const lines = bills.flat().filter((line) => line.item === item);
+    const amountUsd = cents(sum(lines.flatMap(({ regions }) => Object.values(regions))));
+    const unknownTables = lines.filter(({ monthlyUsd }) => monthlyUsd === null).length;
+    return {
+      item,
+      monthlyUsd: amountUsd === 0 && (unknownTables > 0 || lines.length === 0) ? null : amountUsd,
+      unknownTables,
+    };
+  });
 
-/** The sum of what is known, which is null if nothing is. */
-export function knownUsd(lines: readonly Pick<BillLine, 'monthlyUsd'>[]): number | null {
+/** Null if nothing is known. */
+export function knownUsd(lines: readonly Pick<BillSum, 'monthlyUsd'>[]): number | null {
   const known = lines.flatMap(({ monthlyUsd }) => monthlyUsd ?? []);
   return known.length > 0 ? cents(sum(known)) : null;
 }
 
-export const sumOfBills = (bills: readonly (readonly Amount[])[]): BillSum[] =>
-  BILL_ITEMS.map((item) => {
-    const lines = bills.flat().filter((line) => line.item === item);
-    return { item, monthlyUsd: knownUsd(lines), unknownTables: lines.filter((one) => one.monthlyUsd === null).length };
-  });
+export const knownBillUsd = (bill: readonly BillLine[]): number | null => knownUsd(sumOfBills([bill]));
 
-export const billIn = (bill: readonly BillLine[], region: string): Amount[] =>
-  bill.map(({ item, monthlyUsd, regions }) => ({ item, monthlyUsd: monthlyUsd && (regions[region] ?? 0) }));
+export const billIn = (bill: readonly BillLine[], region: string): BillLine[] =>
+  bill.map(({ item, monthlyUsd, regions: { [region]: ownUsd = 0 } }) => ({
+    ...{ item, monthlyUsd: monthlyUsd === null ? null : ownUsd },
+    regions: { [region]: ownUsd },
+  }));

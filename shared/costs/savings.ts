@@ -128,14 +128,13 @@ export interface SavingsContext {
   decision: Decision | null;
   /** Those that are known. */
   today: Charge[];
-  isSizeKnown: boolean;
-  /** What an event is going to need is not deleted, and its throughput is not made dearer. */
-  hasEventAhead: boolean;
+  mayDelete: boolean;
+  mayReclass: boolean;
 }
 
 export function savingsOf(study: Study, context: SavingsContext): Outlay & { savings: PricedSaving[] } {
   const { input, config, lines } = study;
-  const { decision, today, isSizeKnown, hasEventAhead } = context;
+  const { decision, today, mayDelete, mayReclass } = context;
   const advised = decision ? advisedChoice(decision) : () => null;
   const paidUsd = (charges: Charge[]): number => totalUsd(charges) + forfeitUsd(today, charges, input.headroom);
   const isUnchecked = (from: Charge[], to: Charge[]): boolean =>
@@ -166,13 +165,12 @@ export function savingsOf(study: Study, context: SavingsContext): Outlay & { sav
   }
 
   const { minSavingUsd } = config.advice;
-  const unused = decision && !hasEventAhead ? unusedParts(input, lines).filter(({ doubt }) => !doubt) : [];
+  const unused = decision && mayDelete ? unusedParts(input, lines).filter(({ doubt }) => !doubt) : [];
   for (const part of unused) make(deletion(part), minSavingUsd);
   for (const move of redesigns(study, decision, today, advised)) make(move, 0);
   // The class can change only twice in 30 days, so it rests on settled traffic alone.
-  const isSettled =
-    decision && !decision.costs.hold && !hasEventAhead && lines.every((one) => one.usage && !isRising(one));
-  if (isSettled && isSizeKnown && input.info) {
+  const isSettled = decision && !decision.costs.hold && lines.every((one) => one.usage && !isRising(one));
+  if (isSettled && mayReclass && input.info) {
     const to = input.info.tableClass === 'standard' ? 'infrequent-access' : 'standard';
     make(reclassing(study, to, today, [input.info.mode, decision.verdict]), minSavingUsd);
   }

@@ -5,14 +5,14 @@ import { cents } from '../base/text.ts';
 import { billIn, sumOfBills } from '../costs/bill.ts';
 import { itemOfUsage } from '../descriptions/statement.ts';
 import type { BillItem, Statement } from '../model/bill.ts';
+import { hasCommitment } from '../model/bill.ts';
 import type { FleetAdvice } from './member.ts';
 import { regionsOf } from './member.ts';
-import { headroomOf, isPrepaid } from './prepaid.ts';
 export interface BillCheck {
   month: string;
   /** All of it, modelled or not. */
   billedUsd: number;
-  lines: { item: BillItem; estimatedMonthlyUsd: number | null; billedUsd: number }[];
+  lines: { item: BillItem; estimatedMonthlyUsd: number | null; billedUsd: number; isEstimateWhole: boolean }[];
   /** Largest first, by AWS's name without its Region. */
   unmodelled: { usageType: string; billedUsd: number }[];
   /** The estimate is at list prices, and the bill is after these. */
@@ -43,14 +43,16 @@ export function billCheckOf(all: readonly FleetAdvice[], read: readonly Statemen
   return {
     month,
     billedUsd: billedUsd(charges),
-    lines: sumOfBills(checked.map(({ advice, region }) => billIn(advice.bill, region))).map(({ item, monthlyUsd }) => ({
-      ...{ item, estimatedMonthlyUsd: monthlyUsd },
-      billedUsd: billedUsd(charges.filter(({ usageType }) => itemOfUsage(usageType) === item)),
-    })),
+    lines: sumOfBills(checked.map(({ advice, region }) => billIn(advice.bill, region))).map(
+      ({ item, monthlyUsd, unknownTables }) => ({
+        ...{ item, estimatedMonthlyUsd: monthlyUsd, isEstimateWhole: unknownTables === 0 },
+        billedUsd: billedUsd(charges.filter(({ usageType }) => itemOfUsage(usageType) === item)),
+      }),
+    ),
     unmodelled: [...others]
       .map(([usageType, same]) => ({ usageType, billedUsd: billedUsd(same) }))
       .sort((a, b) => b.billedUsd - a.billedUsd),
-    hasCommitments: isPrepaid(headroomOf(statements)),
+    hasCommitments: statements.some(hasCommitment),
     isOfAllTables: checked.length === replicas.length,
   };
 }

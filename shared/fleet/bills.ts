@@ -1,7 +1,7 @@
 // The whole bill of many tables, with their savings as one list, in total and by group.
 
 import type { BillSum } from '../costs/bill.ts';
-import { billIn, centsAmong, knownUsd, sumOfBills } from '../costs/bill.ts';
+import { billIn, centsAmong, knownBillUsd, knownUsd, sumOfBills } from '../costs/bill.ts';
 import type { Saving } from '../model/saving.ts';
 import { largestFirst, savedUsd } from '../model/saving.ts';
 import type { Advice } from '../review/result.ts';
@@ -26,7 +26,7 @@ type Billed = Pick<Advice, 'bill' | 'savings' | 'region' | 'prices'> & Partial<A
 /** A global table's savings are shared among its Regions as its bill is. */
 function savingsIn(advice: Billed, region: string): Saving[] {
   const regions = regionsOf(advice);
-  const weights = regions.map((one) => knownUsd(billIn(advice.bill, one)) ?? 0);
+  const weights = regions.map((one) => knownBillUsd(billIn(advice.bill, one)) ?? 0);
   const part = (amountUsd: number): number => centsAmong(amountUsd, weights)[regions.indexOf(region)];
   return advice.savings.map((one) => ({
     ...one,

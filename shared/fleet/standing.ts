@@ -5,7 +5,7 @@ import { type FindingJson, isAlerting, type Severity, severityRank } from '../mo
 import type { LineChart } from '../review/chart-data.ts';
 import type { MeasuredThrottles } from '../review/measured-throttles.ts';
 import { type Advice, isDoubted, largestSavingFirst } from '../review/result.ts';
-import { findingsBesideSavings, foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
+import { foldedFindings, withoutEventFinding } from '../review/words/folded.ts';
 import type { FleetAdvice } from './member.ts';
 
 /** From the least pressing to the most. */
@@ -51,7 +51,7 @@ export const throttlesIn = ({ throttles }: ReviewedTable): number => throttles?.
 
 export function standingOf(table: ReviewedTable): Standing {
   const { advice, throttles } = table;
-  const findings = withoutEventFinding(foldedFindings(findingsBesideSavings(advice)));
+  const findings = withoutEventFinding(foldedFindings(advice.findings));
   const trouble = findings.filter(isAlerting).sort(mostPressingFirst);
   const fallsShort = advice.savingMonthlyUsd < 0 && trouble.length === 0;
   const at = (level: Standing['level'], severity: Severity | null): Standing => ({

@@ -8,7 +8,7 @@ export interface BillLine {
   item: BillItem;
   /** Of all replicas. Null when it is unknown in any of them. */
   monthlyUsd: number | null;
-  /** They add up to `monthlyUsd`. It is empty when that is unknown. */
+  /** What is known of it in each Region. They add up to `monthlyUsd`, unless that is null. */
   regions: Record<string, number>;
 }
 
@@ -63,3 +63,6 @@ export interface Headroom {
   /** At list prices. Null without a Savings Plan. */
   planMonthlyUsd: number | null;
 }
+
+export const hasCommitment = ({ reservable: { read, write }, planned }: Statement): boolean =>
+  read.bought + read.covered + write.bought + write.covered + planned.coveredHourlyUsd > 0;

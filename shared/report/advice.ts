@@ -47,7 +47,10 @@ function survivalText(advice: Advice, multiple: number): string {
 
 function fallText(advice: Advice, breakEvenFall: number): string {
   if (breakEvenFall > 0) return `Traffic can fall by ${percent(breakEvenFall)} before on-demand costs less.`;
-  return (advice.monthlyUsd.onDemand ?? 0) < (costOf(advice)?.afterUsd ?? 0)
+  const onDemandUsd = advice.options.find(({ name }) => name === 'on-demand')?.monthlyUsd ?? 0;
+  // What is prepaid makes on-demand dearer than its own price, whatever the traffic.
+  if (onDemandUsd > (advice.monthlyUsd.onDemand ?? 0) + 0.01) return '';
+  return onDemandUsd < (costOf(advice)?.afterUsd ?? 0)
     ? 'On-demand costs less already.'
     : 'Any fall in traffic would make on-demand the cheaper mode.';
 }
@@ -55,7 +58,7 @@ function fallText(advice: Advice, breakEvenFall: number): string {
 function marginText(advice: Advice): Content {
   if (!advice.margins) return null;
   const { survivesMultiple, breakEvenFall } = advice.margins;
-  return `${survivesMultiple === null ? '' : `${survivalText(advice, survivesMultiple)} `}${fallText(advice, breakEvenFall)}`;
+  return `${survivesMultiple === null ? '' : `${survivalText(advice, survivesMultiple)} `}${fallText(advice, breakEvenFall)}`.trim();
 }
 
 export function verdictSection(table: ReviewedTable): Block[] {
@@ -89,7 +92,7 @@ export function adviceBlocks(
     some.map((one) => findingSection(one, followNote(advice.owner, one.doNow)));
   const planned = worstEventFirst([advice]);
   const [isBrief, isIdle] = [depth === 'brief', advice.findings.some(({ kind }) => kind === 'idle-table')];
-  // Someone whose table is in trouble needs its one change, and no comparison or saving.
+  // Someone whose table is in trouble needs its one change first, and no comparison.
   const isUrgent = isBrief && critical.length > 0;
   const blocks = blocksOf(
     // Nothing else can be believed while the numbers are in doubt.
@@ -107,7 +110,8 @@ export function adviceBlocks(
       list(furtherSavingTexts(advice)),
       !isBrief && !isDoubted(advice) && charts.map((one) => chart(demandChart(table, one))),
     ),
-    !isUrgent && (savesBeyondCapacity(advice) ? otherSavingSections : tableBillSection)(advice),
+    (isUrgent ? savesBeyondCapacity(advice) : !savesBeyondCapacity(advice)) && tableBillSection(advice),
+    otherSavingSections(advice),
     isBrief
       ? section(
           'Worth a look',

@@ -20,7 +20,7 @@ function blindSpots(tables: readonly Ranked[], missing: readonly string[]): stri
   const unmeasured = tables.filter(({ throttles }) => !throttles?.isComplete);
   const subject = (some: readonly Ranked[]): string => (tables.length > 1 ? tablesText(some) : 'the table');
   return sentences(
-    missing.length > 0 && 'some accounts or tables could not be read',
+    missing.length > 0 && 'something could not be read',
     unjudged.length > 0 && `${subject(unjudged)} could not be judged`,
     unmeasured.length > 0 && `throttle metrics are missing for ${subject(unmeasured)}`,
   );

@@ -10,8 +10,9 @@ import { fleetBill } from '../fleet/bills.ts';
 import type { BillItem } from '../model/bill.ts';
 import type { Advice } from '../review/result.ts';
 import type { Block, Content } from './blocks.ts';
-import { grid, list, section } from './blocks.ts';
+import { grid, list, paragraph, section } from './blocks.ts';
 import { classChangeBlocks } from './change.ts';
+import { ownedText } from './owner.ts';
 import { savingSection, savingsGrid, uncheckedNote } from './savings.ts';
 
 const ITEM_NAMES: Record<BillItem, string> = {
@@ -29,8 +30,8 @@ export function billLinesText({ lines, tables }: FleetBill): string {
   const unknown = lines
     .filter(({ unknownTables }) => unknownTables > 0)
     .map(
-      ({ item, unknownTables }) =>
-        ITEM_NAMES[item] + (unknownTables < tables ? ` of ${plural(unknownTables, 'table')}` : ''),
+      ({ item, monthlyUsd, unknownTables }) =>
+        `${monthlyUsd !== null && unknownTables === tables ? 'some of the ' : ''}${ITEM_NAMES[item]}${unknownTables < tables ? ` of ${plural(unknownTables, 'table')}` : ''}`,
     );
   return sentences(
     known.length > 0 && `${known.join(', ')}.`,
@@ -47,7 +48,7 @@ export function billText(bill: FleetBill): string {
 export const savesBeyondCapacity = ({ savings }: Advice): boolean => savings.some(({ kind }) => kind !== 'capacity');
 
 const isOnlyThroughput = ({ bill }: Advice): boolean =>
-  bill.every(({ item, monthlyUsd }) => item === 'throughput' || !monthlyUsd);
+  bill.every(({ item, regions }) => item === 'throughput' || !sum(Object.values(regions)));
 
 /** What is left to say where the verdict has given the only cost and the only saving. */
 export function billNotes(advice: Advice): string[] {
@@ -87,7 +88,16 @@ export const otherSavingSections = ({ savings, classChange, owner }: Advice): Co
   savings
     .filter(({ kind }) => kind !== 'capacity')
     .map((one) =>
-      savingSection(one, one.kind === 'table-class' && classChange && classChangeBlocks(classChange, owner)),
+      savingSection(one, {
+        before:
+          one.needs === 'deletion' &&
+          owner &&
+          paragraph(
+            `${ownedText(owner)}. Remove the ${one.index === null ? 'table' : 'index'} from its code, or a deployment can fail or bring it back.`,
+            'warning',
+          ),
+        after: one.kind === 'table-class' && classChange && classChangeBlocks(classChange, owner),
+      }),
     );
 
 const monthText = (month: string): string => dateText(Date.parse(`${month}-01`)).replace(/^1 /, '');
@@ -116,15 +126,29 @@ function unmodelledRows({ unmodelled }: BillCheck): string[][] {
 const isFarOff = ({ estimatedMonthlyUsd: estimatedUsd, billedUsd }: BillCheck['lines'][0]): boolean =>
   estimatedUsd !== null && Math.abs(estimatedUsd - billedUsd) > Math.max(10, 0.15 * billedUsd);
 
+const estimateText = (amountUsd: number | null, isWhole: boolean): string =>
+  orUnknown(amountUsd, (known) => `${isWhole ? '' : 'at least '}${usd(known)}`);
+
 export function checkSection(check: BillCheck): Block[] {
   const { lines, month, hasCommitments } = check;
   const estimatedUsd = knownUsd(lines.map(({ estimatedMonthlyUsd }) => ({ monthlyUsd: estimatedMonthlyUsd })));
   const rows = [
-    ...lines.map((one) => [ITEM_NAMES[one.item], orUnknown(one.estimatedMonthlyUsd, usd), usd(one.billedUsd)]),
+    ...lines.map((one) => [
+      ITEM_NAMES[one.item],
+      estimateText(one.estimatedMonthlyUsd, one.isEstimateWhole),
+      usd(one.billedUsd),
+    ]),
     ...unmodelledRows(check),
-    ['Total', orUnknown(estimatedUsd, usd), usd(check.billedUsd)],
+    [
+      'Total',
+      estimateText(
+        estimatedUsd,
+        lines.every(({ isEstimateWhole }) => isEstimateWhole),
+      ),
+      usd(check.billedUsd),
+    ],
   ];
-  const farOff = lines.filter(isFarOff).map(({ item }) => ITEM_NAMES[item]);
+  const farOff = lines.filter((one) => one.isEstimateWhole && isFarOff(one)).map(({ item }) => ITEM_NAMES[item]);
   return section(
     'Against the real bill',
     grid('Against the real bill', { headings: ['Usage', '>Estimate', `>Billed for ${monthText(month)}`], rows }),

@@ -21,8 +21,8 @@ const LISTED = 20;
 
 function savingsTitle({ savings, savingMonthlyUsd }: FleetBill): string {
   const total = `an estimated ${usd(savingMonthlyUsd)} a month`;
-  if (savings.length > BEST) return `The best ${BEST} of ${count(savings.length)} savings, which come to ${total}`;
-  return savings.length > 1 ? `${count(savings.length)} savings, which come to ${total}` : `1 saving, of ${total}`;
+  if (savings.length > BEST) return `${count(savings.length)} savings come to ${total}. The best ${BEST}:`;
+  return savings.length > 1 ? `${count(savings.length)} savings come to ${total}` : `1 saving comes to ${total}`;
 }
 
 export function bestSavingsSection(all: readonly FleetAdvice[]): Content {

@@ -2,7 +2,7 @@
 
 import { sum, unique } from '../base/lists.ts';
 import { count, orUnknown, percent, plural, sentences, usd } from '../base/text.ts';
-import { knownUsd } from '../costs/bill.ts';
+import { knownBillUsd } from '../costs/bill.ts';
 import { costOf } from '../fleet/spend.ts';
 import { isJudged, type Ranked, type Standing, throttlesIn } from '../fleet/standing.ts';
 import { type Advice, isDoubted } from '../review/result.ts';
@@ -50,7 +50,7 @@ export const standingPhrase = ({ level, severity }: Standing): Phrase => ({
 export const RANKING: RankingColumn[] = [
   { ...said('table', 'Table', ({ name }) => name), cell: ({ advice }) => tableLink(advice.name) },
   said('advice', 'Advice', actionText),
-  dollars('bill', 'Known bill', ({ bill }) => knownUsd(bill)),
+  dollars('bill', 'Known bill', ({ bill }) => knownBillUsd(bill)),
   dollars('now', 'Now', (one) => (isDoubted(one) ? null : one.monthlyUsd.current)),
   dollars('after', 'After', (one) => (isJudged(one) ? (costOf(one)?.afterUsd ?? null) : null)),
   dollars('saving', 'Saving', (one) => (isJudged(one) ? one.savingMonthlyUsd : null)),
@@ -109,7 +109,7 @@ export function fleetHeadline(all: readonly Advice[]): string {
     saving.length > 0 &&
       `${count(saving.length)} could save an estimated ${usd(sum(saving.map((one) => one.savingMonthlyUsd)))} a month${free(saving)}`,
     small.length > 0 &&
-      `${count(small.length)} could save ${usd(sum(small.map((one) => one.smallSavingMonthlyUsd)))} a month in all${free(small)}, but each saving is too small to advise a change`,
+      `${count(small.length)} could save ${usd(sum(small.map((one) => one.smallSavingMonthlyUsd)))} a month${small.length > 1 ? ' in all' : ''}${free(small)}, but ${small.length > 1 ? 'each saving' : 'that'} is too small to advise a change`,
     held > 0 && `${count(held)} with a saving that waits until after an event`,
     saving.length + small.length + held === 0 && doubted + undecided < all.length && 'no saving found',
     undecided > 0 && `${count(undecided)} undecided`,

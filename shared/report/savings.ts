@@ -49,17 +49,18 @@ export const savingGrounds = (saving: Saving): Content => [
   labelled('Risk', saving.risk),
 ];
 
-/** `more` follows its grounds, as the change of a setting does. */
-export function savingSection(saving: Saving, ...more: Content[]): Block[] {
+/** `after` is for the change of a setting. */
+export function savingSection(saving: Saving, { before, after }: { before?: Content; after?: Content } = {}): Block[] {
   const { title, monthlyUsd, needs, kind, basis, isUnchecked } = saving;
   const amount = `an ${basis} ${usd(monthlyUsd)} a month${isUnchecked ? ' (unchecked)' : ''}`;
   return section(
     { title: `${title}: ${NEEDS_TEXT[needs]} that saves ${amount}`, tag: kind },
+    before,
     savingGrounds(saving),
     saving.commands.length > 0 && [
       'Put in your own bucket. These commands delete nothing:',
       commands(...saving.commands),
     ],
-    more,
+    after,
   );
 }

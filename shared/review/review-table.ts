@@ -32,7 +32,7 @@ import { undecidedAdvice } from './figures.ts';
 import { findingsOf, reconciled, whileDoubted, withFindingsAround, withoutCommands } from './findings.ts';
 import type { Advice, UnwordedAdvice } from './result.ts';
 import { runawaysOf, spansOf, withoutRunaways } from './runaway.ts';
-import { withBill } from './whole-bill.ts';
+import { earlySavings, withBill } from './whole-bill.ts';
 import { wordedAdvice } from './wording.ts';
 import { DOUBTED_REASON, doubtTexts, gapText, oneOffText, wrongRegionText } from './words/reasons.ts';
 
@@ -175,13 +175,14 @@ export function adviseTable(given: AdviceInput, config: Config, options: AdviceO
   const baseline = !isUnderWay && baselineToFollow(baselines, lines);
   const { advice, outlay } = withBill(baseline ? withFollowUp(planned, studied, baseline) : planned, study, {
     decision,
-    hasEventAhead: !!event,
+    event,
     isElsewhere: isElsewhere(input),
   });
   const found = findingsOf(study);
   const own = doubts.length > 0 ? whileDoubted(input, found) : reconciled(study, found, judged, decision);
   const unworded = {
     ...advice,
+    savings: [...earlySavings(advice, study, own), ...advice.savings],
     findings: withFindingsAround(input, advice, isElsewhere(input) ? own.map(withoutCommands) : own),
   };
   const charted =

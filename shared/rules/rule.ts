@@ -9,7 +9,7 @@ import type { Prices } from '../formulas/prices.ts';
 import type { ModeSwitch } from '../formulas/switch-rule.ts';
 import { OPERATIONS, type Operation } from '../formulas/units.ts';
 import type { HeatFacts } from '../heat/detect.ts';
-import type { EarlierUse } from '../model/bill.ts';
+import type { EarlierUse, Statement } from '../model/bill.ts';
 import type { Finding, FindingJson, Remedy, Stage } from '../model/finding.ts';
 import type { Contributors, Metric, TableMetrics } from '../model/metrics.ts';
 import type { Quotas } from '../model/quotas.ts';
@@ -40,6 +40,7 @@ export interface Evidence extends Scaled {
   /** The advisor passes the lines that it plans with, so that both speak of the same capacity. */
   lines?: readonly Line[];
   prices?: Prices | null;
+  statements?: readonly Statement[];
   earlierUse?: readonly EarlierUse[];
   /** The stream's heat, weighed against the throttles of the same minutes. */
   heat?: readonly Finding<HeatFacts>[];

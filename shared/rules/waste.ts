@@ -16,7 +16,9 @@ import { unusedParts } from '../costs/unused.ts';
 import { onDemandMonthlyUsd, type Prices, provisionedMonthlyUsd } from '../formulas/prices.ts';
 import { isSwitchAllowed } from '../formulas/switch-rule.ts';
 import { wholeUnits } from '../formulas/units.ts';
+import { hasCommitment } from '../model/bill.ts';
 import { inTurn } from '../model/command.ts';
+import type { Finding } from '../model/finding.ts';
 import { type Remedy, resourceName } from '../model/finding.ts';
 import { setupNow } from './remedies/raise.ts';
 import { priceText } from './remedies/raise-words.ts';
@@ -36,7 +38,7 @@ type Waste =
 
 const { words, now, later } = remediesOf({
   'switch-idle': (monthlyUsd: number) =>
-    `Switch to on-demand, which stays ready for as much as is provisioned today. ${priceText(monthlyUsd, 'about ')}`,
+    `Switch to on-demand, which stays ready for as much as is provisioned today. ${priceText(monthlyUsd, 'about ')} That is unless the capacity is reserved.`,
   'archive-table':
     'If nothing needs it, export it to S3, let a lifecycle rule move that to Glacier, and delete the table.',
   'keep-for-now': (doubt: NonNullable<Unused['doubt']>) =>
@@ -49,6 +51,8 @@ const { words, now, later } = remediesOf({
 /** On-demand keeps the partitions that the capacity has made, so it is safe even if a launch is coming. */
 function idleSwitchSteps(evidence: Evidence): Remedy[] {
   const { rules, switches, lines = [], nowMs: atMs } = evidence;
+  // What a reservation or a Savings Plan would lose takes the advice to work out.
+  if (evidence.statements?.some(hasCommitment)) return [];
   const today = setupNow(evidence);
   if (!today || !isSwitchAllowed(rules.switchRule, switches, 'on-demand', atMs)) return [];
   const after = onDemandSetup(today, (slot) => onDemandMaximum(sharing(lines, slot), rules));
@@ -115,6 +119,9 @@ function evaluate(evidence: Evidence): Judgement<Waste>[] {
     ...unused.map((part) => unusedFinding(evidence, part, prices)),
   ];
 }
+
+/** The switch that a young, idle table is offered before it can have a verdict. */
+export const idleSwitchOf = ({ steps }: Finding): Remedy | undefined => steps.find(({ is }) => is === 'switch-idle');
 
 export const waste: Rule<Waste> = {
   kinds: ['over-provisioned', 'idle-table', 'unread-index'],

@@ -62,6 +62,20 @@ describe('what could not be read is unknown, never zero', () => {
     expect([amounts(advice), advice.monthlyUsd.current]).toMatchObject([{ throughput: null, storage: 0.25 }, null]);
   });
 
+  test('what is known of a line is still in the sums, and no sum is a bare zero', () => {
+    const partly = member('a', {
+      ...KEPT,
+      gsis: [gsi('unsized', 'a')],
+      recovery: { hasPitr: null, backupBytes: 0 },
+    }).advice;
+    const free = member('b', { TableSizeBytes: 0, recovery: { hasPitr: false, backupBytes: 0 } }).advice;
+    expect(fleetBill([partly, free]).lines.slice(1)).toEqual([
+      { item: 'storage', monthlyUsd: 25, unknownTables: 1 },
+      { item: 'pitr', monthlyUsd: null, unknownTables: 1 },
+      { item: 'backups', monthlyUsd: 0, unknownTables: 0 },
+    ]);
+  });
+
   test('a sum says for how many tables', () =>
     expect(fleetBill([member('a', KEPT).advice, member('b').advice]).lines[2]).toEqual({
       item: 'pitr',

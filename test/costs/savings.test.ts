@@ -1,9 +1,10 @@
-import { knownUsd } from '../../shared/costs/bill.ts';
+import { knownBillUsd } from '../../shared/costs/bill.ts';
 import { commandText } from '../../shared/model/command.ts';
 import { savedUsd } from '../../shared/model/saving.ts';
 import { adviceFor, advisedFor, containing, hourlySpike, usage } from '../support/advice.ts';
-import { printed } from '../support/advice-scenes.ts';
+import { lastHalfHour, printed, throttled } from '../support/advice-scenes.ts';
 import { DAY, info, range, START_MS } from '../support/builders.ts';
+import { statement } from '../support/costs.ts';
 import { GB, sizedGsi } from './scenes.ts';
 
 const IA = { TableClassSummary: { TableClass: 'STANDARD_INFREQUENT_ACCESS' } };
@@ -30,8 +31,8 @@ describe('savings that overlap', () => {
     const before = advise(busy);
     expect(kindsOf(before)).toEqual(['capacity', 'unread-index', 'table-class']);
     const after = advise({ ...busy, indexRates: { daily: [5, 800] }, table: IA });
-    const leastUsd = knownUsd(after.bill) - after.savingMonthlyUsd;
-    expect(knownUsd(before.bill) - savedUsd(before.savings)).toBeCloseTo(leastUsd, 0);
+    const leastUsd = knownBillUsd(after.bill) - after.savingMonthlyUsd;
+    expect(knownBillUsd(before.bill) - savedUsd(before.savings)).toBeCloseTo(leastUsd, 0);
   });
 
   test('each also says what it saves alone', () => {
@@ -47,7 +48,7 @@ describe('savings that overlap', () => {
       { kind: 'idle-table', monthlyUsd: 230.4, aloneMonthlyUsd: 287.34 },
       { kind: 'capacity', monthlyUsd: 56.94 },
     ]);
-    expect(knownUsd(advice.bill) - savedUsd(advice.savings)).toBeCloseTo(10, 2);
+    expect(knownBillUsd(advice.bill) - savedUsd(advice.savings)).toBeCloseTo(10, 2);
   });
 
   test('writes that have ended are not saved by deleting their index', () => {
@@ -110,6 +111,17 @@ describe('a deletion', () => {
     };
     expect([global(0).aloneMonthlyUsd, global(onDay(30))]).toEqual([1040.43, undefined]);
   });
+
+  test('says first which code owns the table', () => {
+    const text = printed(advise({ tags: { 'aws:cloudformation:stack-name': 'shop' } }));
+    expect(text).toMatch(/stack shop owns this table. Remove the table from its code.*head-bucket/s);
+  });
+
+  test('that waits for an event says so', () =>
+    expect(advise({ config: { events: [{ ...sale, at: '2026-12-24T10:00Z' }] } })).toMatchObject({
+      isHeld: true,
+      notes: containing('would save $128.00 a month, and waits until after sale'),
+    }));
 
   test('an index with no point at all may be new', () => {
     const metrics = [...usage(5, 5, { minutes: 35 * 1440 }), ...usage(0, 0, { index: 'new', minutes: 0 })];
@@ -174,4 +186,36 @@ describe('a change of design', () => {
 
   test('saves nothing on provisioned capacity that has no verdict', () =>
     expect(advise({ days: 2, table: { capacity: [1, 3000] }, rates: [0, 2000], designChanges }).savings).toEqual([]));
+});
+
+describe('a young table with idle capacity', () => {
+  const young = { days: 2, rates: [1, 1], table: { capacity: [5000, 5000] } };
+
+  test('has the saving of its finding in the list', () => {
+    const { savings, findings } = advise(young);
+    expect(savings).toMatchObject([
+      { kind: 'capacity', monthlyUsd: -findings[0].doNow[0].addsMonthlyUsd, isUnchecked: true },
+    ]);
+  });
+
+  test('is not told to switch in an account that holds a reservation', () =>
+    expect(advise({ ...young, statements: [statement({ write: { bought: 5000 } })] })).toMatchObject({
+      savings: [],
+      findings: [{ kind: 'over-provisioned', doNow: [] }],
+    }));
+});
+
+describe('a table that is throttling', () => {
+  const metrics = [...usage(50, 100), ...throttled('Write', 'ProvisionedThroughput', lastHalfHour(3000))];
+  const table = info('orders', { capacity: [20_000, 100], TableSizeBytes: 9000 * GB });
+  const { advice } = advisedFor(metrics, { info: table });
+
+  test('has its writes raised, and nothing cut in the same change', () => {
+    expect(advice.plan[0]).toMatchObject({ read: { min: 20_000 }, write: { min: expect.any(Number) } });
+    expect([advice.action, advice.savingMonthlyUsd < 0]).toEqual(['retune', true]);
+    expect(advice.change.commands.map(commandText).join()).not.toMatch(/ReadCapacityUnits=(?!20000)/);
+  });
+
+  test('still shows a saving that is in the list, after its trouble', () =>
+    expect(printed(advice)).toMatch(/^CRITICAL.*The change.*The whole bill.*Move to the Standard-IA class: /s));
 });

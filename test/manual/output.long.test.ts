@@ -69,7 +69,7 @@ describe('npm start', () => {
     );
     expect(await Promise.all(suggested.map((words) => onTerminal(words, path())))).toEqual([
       expect.stringContaining('With customer'),
-      expect.stringMatching(/The bill is an estimated.*The best 5 of \d+ savings/s),
+      expect.stringMatching(/The bill is an estimated.*\d+ savings come to .* The best 5/s),
       expect.stringMatching(/I was paged:\n {2}why.*Cut the bill.*sale.*Review a key design.*Roll it out/s),
     ]);
   });

@@ -59,7 +59,7 @@ export function evidenceNotes(input: AdviceInput, lines: readonly Line[], period
         : 'Without --table the current mode and cost are unknown, and no commands can be given.'),
     info &&
       !scaling &&
-      'Auto scaling settings were not given (--scaling). If the table has any, its present cost and the commands may be wrong.',
+      'Auto scaling settings were not read, or given with --scaling. If the table has any, its present cost and the commands may be wrong.',
     external.length > 0 &&
       `The capacity for ${lineNames(input, external)} changes in a way that tablewise cannot simulate, so the present cost comes from CloudWatch's record.`,
     scaling?.some(isPartial) &&

@@ -116,6 +116,6 @@ export function prepaidWarnings(decision: Decision): string[] {
   );
   return when(
     parts.length > 0,
-    `The account has already paid for reserved capacity or a Savings Plan. After its larger savings, ${parts.join(' and ')} of that unused, which is counted as a cost.`,
+    `The account has already paid for reserved capacity or a Savings Plan, which its tables share. Here ${parts.join(' and ')} of that unused, which is counted as a cost.`,
   );
 }

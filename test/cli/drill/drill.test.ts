@@ -1,5 +1,4 @@
 // The drill against the real handlers, on an account in memory whose clock moves when the drill sleeps.
-import { readFileSync } from 'node:fs';
 import { runDrill } from '../../../cli/drill/drill.ts';
 import { awsError, createAccount, directClients } from '../../support/account.ts';
 import { gsi, MINUTE, START_MS } from '../../support/builders.ts';
@@ -62,13 +61,13 @@ test('it times the alert, sees the incident closed, and leaves no table', async 
   // The first write was throttled 69 seconds in, and the drill looks every 10 seconds.
   expect([alertDelayMs, tables]).toEqual([180_000, ['orders']]);
   expect(lines).toEqual([
-    "ok      drill alert: sns accepted it 3 minutes after the first throttled write. Check that it arrived.",
-    "ok      drill diagnosis: It names the index: Writes throttled on index drill-index by provisioned capacity.",
-    "ok      assumption that metrics come within 5 minutes: Held: the first throttle showed after 3 minutes.",
+    'ok      drill alert: sns accepted it 3 minutes after the first throttled write. Check that it arrived.',
+    'ok      drill diagnosis: It names the index: Writes throttled on index drill-index by provisioned capacity.',
+    'ok      assumption that metrics come within 5 minutes: Held: the first throttle showed after 3 minutes.',
     "ok      assumption that writes that a GSI refuses are in none of the table's per-reason metrics: Held: the table had throttles, and none with a reason.",
-    "ok      assumption that Metrics Insights soon sees a new GSI, and labels it as expected: Held: it named the index.",
-    "ok      drill table: tablewise-drill-0123456789ab was deleted.",
-    "ok      drill closing: The end of the incident was delivered too, which resolves a page.",
+    'ok      assumption that Metrics Insights soon sees a new GSI, and labels it as expected: Held: it named the index.',
+    'ok      drill table: tablewise-drill-0123456789ab was deleted.',
+    'ok      drill closing: The end of the incident was delivered too, which resolves a page.',
   ]);
 });
 
