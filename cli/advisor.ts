@@ -6,7 +6,7 @@ import { NOTHING_PREPAID } from '../shared/advice/charges.ts';
 import type { AdviceInput } from '../shared/advice/lines.ts';
 import { InputError } from '../shared/base/errors.ts';
 import { parseMultiple, parseShare, parseTargetPercent } from '../shared/base/quantities.ts';
-import { sentences } from '../shared/base/text.ts';
+import { sentences, someOf } from '../shared/base/text.ts';
 import { HOUR_MS, shortTime } from '../shared/base/time.ts';
 import type { Config } from '../shared/config/schema.ts';
 import { matchesAny } from '../shared/config/table-settings.ts';
@@ -15,7 +15,6 @@ import { doubtAbout, type FleetContext, fleetOf, memberOf, type ReportedMember }
 import { type Origin, unreadNote } from '../shared/fleet/member.ts';
 import type { Prepayer } from '../shared/fleet/prepaid.ts';
 import { isPrepaid, withinPrepaid } from '../shared/fleet/prepaid.ts';
-import { someTables } from '../shared/fleet/selection.ts';
 import type { ModeSwitch, SwitchRule } from '../shared/formulas/switch-rule.ts';
 import type { Headroom } from '../shared/model/bill.ts';
 import { savedUsd } from '../shared/model/saving.ts';
@@ -199,7 +198,7 @@ export function reportAdvice(
     // One table says so among its warnings.
     bound.length > 0 &&
       tables.length > 1 &&
-      `Capacity that is already paid for lowers or rules out the savings of ${someTables(bound.map(({ advice }) => advice.name))}.`,
+      `Capacity that is already paid for lowers or rules out the savings of ${someOf(bound.map(({ advice }) => advice.name))}.`,
     strayEventNotes(flags, advised[0].config, names, nowMs),
     given,
     fleet.notes,

@@ -1,7 +1,7 @@
 // The report of `advise` and `scan`, for one table or a fleet.
 
 import { when } from '../base/lists.ts';
-import { plural } from '../base/text.ts';
+import { plural, sentences } from '../base/text.ts';
 import { byEvent, type PlannedTable } from '../fleet/agenda.ts';
 import type { BillCheck } from '../fleet/bill-check.ts';
 import { fleetBill } from '../fleet/bills.ts';
@@ -15,11 +15,12 @@ import { type Advice, isDoubted } from '../review/result.ts';
 import { adviceBlocks, type Depth } from './advice.ts';
 import { adviceHeadline, problemsOf } from './attention.ts';
 import { billedText, billText, checkSection } from './bill.ts';
-import { type Block, blocksOf, type Content, extra, list, notesSection, paragraph, section } from './blocks.ts';
+import { atMost, type Block, blocksOf, type Content, extra, list, notesSection, paragraph, section } from './blocks.ts';
 import { tableLink } from './columns.ts';
 import { eventSection, runbookSection } from './event.ts';
 import { seenText } from './finding.ts';
 import { bestSavingsSection, furtherSavingsSection, groundsSection } from './fleet-savings.ts';
+import { assumptionTexts } from './money.ts';
 import { headlineBlock } from './page.ts';
 import { fleetHeadline, rankingGrid, rankingKey } from './ranking.ts';
 import { commitmentSection, spendBlocks } from './spend.ts';
@@ -92,17 +93,29 @@ export function fleetSummary(view: AdviceView, { showsTables = false, showsAll =
       leading.filter((table) => !first.includes(table)).map(troubleLines),
       later.length > 0 && paragraph(`…and ${plural(later.length, 'more table')} in trouble, listed below.`, 'warning'),
     ),
+    // A wrong export spoils every figure that follows.
+    section(
+      '',
+      atMost(
+        LEADING_TROUBLES,
+        all.filter(isDoubted).map(({ name, doubts }) => `${name}: ${doubts[0]}`),
+        ' with numbers in doubt',
+      ),
+    ),
     followUpSection(all),
-    section('', [billText(fleetBill(all)), ...(check ? [billedText(check)] : [])].join(' ')),
+    section(
+      '',
+      sentences(
+        billText(fleetBill(all)),
+        assumptionTexts(all, view.missing.length === 0),
+        check && billedText(check),
+      ).join(' '),
+    ),
     bestSavingsSection(all),
     section('Also in trouble', later.map(troubleLines)),
     !showsTables && groundsSection(all),
     furtherSavingsSection(all, groupBy, showsAll),
-    section(
-      { title: `Capacity of ${fleetHeadline(all)}`, tone: 'heading' },
-      list(all.filter(isDoubted).map(({ name, doubts }) => `${name}: ${doubts[0]}`)),
-      spendBlocks(all, view.missing.length === 0),
-    ),
+    section({ title: `Capacity of ${fleetHeadline(all)}`, tone: 'heading' }, spendBlocks(all)),
   );
 }
 
@@ -139,8 +152,10 @@ export function adviceReport(view: AdviceView, detail: { all?: boolean; working?
   ];
   return [
     missingSection(missing),
-    // Trouble and events speak for themselves.
-    !tables.some(needsAttention) && eventsOf(tables).length === 0 && headlineBlock(adviceHeadline(tables, missing)),
+    // Trouble, doubts and events speak for themselves.
+    !tables.some((table) => needsAttention(table) || isDoubted(table.advice)) &&
+      eventsOf(tables).length === 0 &&
+      headlineBlock(adviceHeadline(tables, missing)),
     fleetSummary(view, { showsTables: isDetailed, showsAll: !!detail.all }),
     section('', rankingGrid(tables)),
     rankingKey(tables),

@@ -16,21 +16,11 @@ const isAssumed = ({ mode }: Advice): boolean => mode === null;
 
 const basisOf = (all: readonly Advice[]): Basis => (all.some(isAssumed) ? 'assumed' : 'estimated');
 
-function assumptionTexts(all: readonly Advice[], isComplete: boolean): string[] {
+export function assumptionTexts(all: readonly Advice[], isComplete: boolean): string[] {
   const assumed = all.filter((one) => costOf(one) && isAssumed(one));
   return sentences(
     !isComplete && 'What could not be read is not in these figures.',
     assumed.length > 0 && `These figures assume on-demand today for ${tablesText(assumed)} without a description.`,
-  );
-}
-
-/** What a sum over the tables' throughput leaves out or assumes. */
-export function costCaveats(all: readonly Advice[], isComplete: boolean): string[] {
-  const unpriced = all.filter((one) => !costOf(one));
-  const isPart = unpriced.length > 0 && unpriced.length < all.length;
-  return sentences(
-    isPart && `These figures leave out ${tablesText(unpriced)} of unknown cost.`,
-    assumptionTexts(all, isComplete),
   );
 }
 

@@ -7,7 +7,7 @@ import type { FleetAdvice } from '../fleet/member.ts';
 import { costOf, type Spend, totalSpend } from '../fleet/spend.ts';
 import type { Content } from './blocks.ts';
 import { type Block, grid, list, section } from './blocks.ts';
-import { costCaveats, dearerTexts } from './money.ts';
+import { dearerTexts } from './money.ts';
 
 function spendLead({ currentMonthlyUsd, advisedMonthlyUsd, savingMonthlyUsd }: Spend): string {
   if (currentMonthlyUsd === null) return "No table's cost is known.";
@@ -17,12 +17,13 @@ function spendLead({ currentMonthlyUsd, advisedMonthlyUsd, savingMonthlyUsd }: S
   return `${now}. With the capacity advice it would cost ${orUnknown(advisedMonthlyUsd, usd)}, which is ${difference}.`;
 }
 
-export function spendBlocks(all: readonly FleetAdvice[], isComplete: boolean): Content {
+export function spendBlocks(all: readonly FleetAdvice[]): Content {
+  const unpriced = all.filter((one) => !costOf(one)).length;
   const undecided = all.filter((one) => costOf(one) && one.verdict === 'undecided').length;
   return [
     spendLead(totalSpend(all)),
     list([
-      ...costCaveats(all, isComplete),
+      unpriced > 0 && unpriced < all.length && `These figures leave out ${plural(unpriced, 'table')} of unknown cost.`,
       undecided > 0 && `These figures count ${plural(undecided, 'undecided table')} at today's cost.`,
       ...dearerTexts(all),
     ]),

@@ -70,7 +70,7 @@ test('a doubted table passes no gate, and adds nothing to a fleet', async () => 
     metricsCsv(WEEK, () => [1, 1], { table: 'other', period: 5 }),
   );
   const { stdout } = await cli(['advise', RATES, other, '--name', 'orders', ...TABLE]);
-  expect(stdout).toMatch(/^2 tables: 1 with numbers in doubt; no saving found.\n {2}- orders: .*looks like a rate/);
+  expect(stdout).toMatch(/^orders: [^\n]*looks like a rate.*2 tables: 1 with numbers in doubt; no saving found\./s);
 });
 
 test('a series that is not used is skipped with a note, and a widget is told what to export', async () => {
