@@ -45,7 +45,10 @@ function firstChange(tables: readonly FleetTable[]): string | undefined {
   const [repair] = tables.filter(({ advice }) => advice.change && advice.savingMonthlyUsd <= 0);
   const [best] = fleetBill(tables.map(({ advice }) => advice)).savings;
   if (step || repair) return step ?? `${verdictText(repair.advice, throttlesIn(repair) > 0)}.`;
-  return best && `${best.table}: ${best.title}. That ${moneyText(best.monthlyUsd)}. ${best.risk}`;
+  return (
+    best &&
+    `${best.table}: ${best.title[0].toLowerCase()}${best.title.slice(1)}. That ${moneyText(best.monthlyUsd)}. ${best.risk}`
+  );
 }
 
 export function adviceHead({ asItStood, tables, missing }: AdviceView) {

@@ -157,7 +157,7 @@ describe('scan', () => {
     expect(stdout).toMatch(
       /^NOT READ profile legacy: The login's role could not .*\nNOT READ profile absent: No AWS credentials/,
     );
-    expect([status, stdout.match(/^3 tables/gm)]).toEqual([2, ['3 tables']]);
+    expect([status, stdout.match(/^Capacity of 3 tables/gm)]).toEqual([2, ['Capacity of 3 tables']]);
     expect(stdout).toContain(`orders (prod ${world.prod}): switch`);
     expect(stdout).toMatch(/--table-name orders .* --profile base\n/);
     expect(stdout).toMatch(/--table-name orders .* --profile prod\n/);

@@ -89,7 +89,7 @@ describe("a team's filter", () => {
 
   test('gives the report that its tables would get alone, and nothing of the others', async () => {
     const [page, alone] = [await open(teamFleet), await open((files) => teamFleet(files, 'data'))];
-    await page.getByRole('link', { name: 'checkout', exact: true }).click();
+    await page.locator('.ranking').getByRole('link', { name: 'checkout', exact: true }).click();
     await page.fill('input', 'Team=Data');
     expect([await sums(page), await listed(page), await textsOf(page, 'article > h2')]).toEqual([
       await sums(alone),

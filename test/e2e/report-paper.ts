@@ -6,7 +6,7 @@ const selection = (page) => page.evaluate(() => `${getSelection()}`.trim());
 
 describe('commands', () => {
   test.each([
-    ['single', 3],
+    ['single', 5],
     ['demo', 2],
     ['why', 5],
   ])('on the %s page each have a button that copies them whole', async (kind, blocks) => {

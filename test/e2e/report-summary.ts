@@ -37,7 +37,7 @@ describe('the first screen', () => {
     expect((await textsOf(page, '.tile strong')).slice(1)).toEqual([`${bill} a month`, `${savings} a month`]);
     expect(stdout).toContain(`The bill is an estimated ${bill} a month`);
     expect(stdout).toContain(`come to an estimated ${savings} a month`);
-    const shown = await textsOf(page, 'main > section:has(> h2:has-text("savings")) td:nth-child(2)');
+    const shown = await textsOf(page, '[aria-label="Savings"]:not(article *) tbody td:nth-child(2)');
     const printed = [...stdout.matchAll(/^ +\d+ +(\$[\d,.]+)/gm)].map(([, amount]) => amount);
     const written = csv.flatMap(({ all_savings }) => all_savings.match(/\$[\d,.]+/g) ?? []);
     expect([shown.length > 5, shown, written.sort()]).toEqual([true, printed, printed.toSorted()]);
