@@ -27,7 +27,7 @@ const ROWS_PER_LINE = 40;
 
 export type Row = RequestCounts & Counters;
 type Sketched = Pick<KeyCounts, keyof Target | 'attribute' | 'role'> & { sketch: Sketch; units: number };
-type Hit = Omit<Sketched, 'sketch'> & { value: string; second: number };
+type PendingKey = Omit<Sketched, 'sketch'> & { value: string; second: number };
 
 export interface Tally {
   /** The whole second of its first call. */
@@ -38,7 +38,7 @@ export interface Tally {
   rows: Row[];
   /** Making a name to look a row up by would cost more than all the counting. */
   rowsByTable: Map<string, Row[]>;
-  waiting: Hit[];
+  waiting: PendingKey[];
   sketches: Sketched[];
   unsketchedUnits: number;
 }
@@ -83,7 +83,7 @@ function sketchWaiting(tally: Tally): void {
   for (const hit of tally.waiting.splice(0)) sketchHit(tally, hit);
 }
 
-function sketchHit(tally: Tally, hit: Hit): void {
+function sketchHit(tally: Tally, hit: PendingKey): void {
   const { sketches } = tally;
   const { table, index, access, attribute, role, value, units, second } = hit;
   let one = sketches.find((known) => known.attribute === attribute && isOf(known, hit));

@@ -22,12 +22,12 @@ const TIMES = Array.from(
 const GB = 1024 ** 3;
 
 /** Gigabytes, and the mean read and write units a second. */
-type Part = [gigabytes: number, reads: number, writes: number];
+type DemoPart = [gigabytes: number, reads: number, writes: number];
 
 interface DemoTable {
   team: string;
-  table: Part;
-  indexes?: Record<string, Part>;
+  table: DemoPart;
+  indexes?: Record<string, DemoPart>;
   capacity?: [read: number, write: number];
 }
 
@@ -73,7 +73,7 @@ function descriptionOf(name: string): object {
   };
 }
 
-function metricsOf(index: string | null, [, ...means]: Part): TableMetrics {
+function metricsOf(index: string | null, [, ...means]: DemoPart): TableMetrics {
   const random = seededRandom(1);
   const levelAt = (atMs: number): number =>
     (1 - 0.4 * Math.cos((2 * Math.PI * atMs) / DAY_MS)) * (0.95 + 0.1 * random());

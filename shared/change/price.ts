@@ -6,17 +6,10 @@ import { WEEK_MINUTES } from '../base/time.ts';
 import { lastMinutes, simulate } from '../capacity/simulate.ts';
 import { ON_DEMAND_START } from '../formulas/partitions.ts';
 import type { Prices } from '../formulas/prices.ts';
-import {
-  HOURS_PER_MONTH,
-  isPriced,
-  onDemandMonthlyUsd,
-  pricesFor,
-  provisionedMonthlyUsd,
-  storageMonthlyUsd,
-} from '../formulas/prices.ts';
+import { HOURS_PER_MONTH, isPriced, onDemandMonthlyUsd, pricesFor, provisionedMonthlyUsd } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import type { LineKey } from '../model/scaling.ts';
-import { resourceOf } from '../model/table.ts';
+import { storageUsd } from '../model/table.ts';
 import { type LineLoad, loadsOf, type SetupChange } from './change.ts';
 import type { ChangeRules } from './rules.ts';
 import { classIn, floorUnits, lineOf, type Setup, type Slot, settingsOf, slotOf } from './setup.ts';
@@ -90,8 +83,8 @@ export function priceOf(change: SetupChange, rules: ChangeRules): Price | null {
       price.monthlyUsd +=
         runningUsd(after.mode, next, load, prices, now.units ?? 0) - runningUsd(before.mode, now, load, pricesNow, 0);
     // Each Region stores the table and each GSI once.
-    const bytes = next.operation === 'write' ? (resourceOf(after.table, next.index)?.sizeBytes ?? 0) : 0;
-    price.monthlyUsd += storageMonthlyUsd(prices, bytes) - storageMonthlyUsd(pricesNow, bytes);
+    const storedUsd = (at: Prices): number => storageUsd(after.table, next.index, at) ?? 0;
+    if (next.operation === 'write') price.monthlyUsd += storedUsd(prices) - storedUsd(pricesNow);
   }
   return { monthlyUsd: cents(price.monthlyUsd), onceUsd: cents(price.onceUsd) };
 }

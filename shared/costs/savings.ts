@@ -32,7 +32,7 @@ export interface Outlay {
   least: Charge[];
 }
 
-interface Move {
+interface SavingMove {
   facts: SavingFacts;
   next: (charges: Charge[]) => Charge[];
   /** Where it does not act on today's charges as it does on the later ones. */
@@ -46,7 +46,7 @@ const scaled = (charge: Charge, factor: number): Charge => ({
 });
 
 /** Backups outlive their table. */
-const deletion = (unused: Unused): Move => ({
+const deletion = (unused: Unused): SavingMove => ({
   facts: { kind: unused.index === null ? 'idle-table' : 'unread-index', ...unused },
   next: (charges) =>
     charges.map((charge) => {
@@ -65,7 +65,7 @@ function followingShare(line: PlannedLine | undefined, provisioned: Costed | nul
   return line.hold || !line.usage ? 0 : Math.max(0, units - 1) / provisioned.meanCapacity;
 }
 
-function redesigns({ input }: Study, decision: Decision | null, today: Charge[], advised: Choice): Move[] {
+function redesigns({ input }: Study, decision: Decision | null, today: Charge[], advised: Choice): SavingMove[] {
   const isPerRequest = !decision && input.info?.mode !== 'provisioned';
   const factorOf = (
     kept: readonly KeptShare[],
@@ -94,7 +94,7 @@ function redesigns({ input }: Study, decision: Decision | null, today: Charge[],
   }));
 }
 
-function reclassing({ config, prices }: Study, to: TableClass, today: Charge[], modes: CapacityMode[]): Move {
+function reclassing({ config, prices }: Study, to: TableClass, today: Charge[], modes: CapacityMode[]): SavingMove {
   const inClass = (charges: Charge[], mode: CapacityMode): Charge[] =>
     charges.map((charge) => {
       const now = prices.find(({ region }) => region === charge.region);
@@ -154,7 +154,7 @@ export function savingsOf(study: Study, context: SavingsContext): Outlay & { sav
       isUnchecked: !input.headroom,
     });
   }
-  function make({ facts, next, alone = next(today) }: Move, leastUsd: number): void {
+  function make({ facts, next, alone = next(today) }: SavingMove, leastUsd: number): void {
     const after = next(least);
     const [monthlyUsd, aloneMonthlyUsd] = [paidUsd(least) - paidUsd(after), totalUsd(today) - paidUsd(alone)].map(
       cents,

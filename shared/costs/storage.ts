@@ -2,13 +2,9 @@
 
 import type { Charge } from '../advice/charges.ts';
 import type { Study } from '../advice/lines.ts';
-import type { PriceOverrides, Prices } from '../formulas/prices.ts';
+import type { PriceOverrides } from '../formulas/prices.ts';
 import { pricesFor, storageMonthlyUsd } from '../formulas/prices.ts';
-import type { TableInfo } from '../model/table.ts';
-import { resourceOf } from '../model/table.ts';
-
-/** AWS bills this for each item, on top of the size that DescribeTable gives. */
-const ITEM_OVERHEAD_BYTES = { single: 100, global: 148 };
+import { resourceOf, storageUsd } from '../model/table.ts';
 
 /** In us-east-1 a GB costs $0.20, $0.10 and $0.10, against $0.25 for Standard storage. Other Regions are taken to keep those ratios. */
 const OF_STORAGE_PRICE = { pitr: 0.8, backups: 0.4, export: 0.4 };
@@ -20,13 +16,6 @@ export const copyUsd = (
   region: string,
   overrides: PriceOverrides,
 ): number => storageMonthlyUsd(pricesFor(region, 'standard', overrides), bytes) * OF_STORAGE_PRICE[what];
-
-/** Null when its size is unknown. */
-export function storageUsd(info: TableInfo | null, index: string | null, prices: Prices): number | null {
-  const stored = resourceOf(info, index)?.stored;
-  const overhead = ITEM_OVERHEAD_BYTES[info?.replicaRegions.length ? 'global' : 'single'];
-  return stored ? storageMonthlyUsd(prices, stored.bytes + stored.items * overhead) : null;
-}
 
 export type MaybeCharge = Omit<Charge, 'monthlyUsd'> & { monthlyUsd: number | null };
 

@@ -21,10 +21,10 @@ export interface FleetBill {
   savings: FleetSaving[];
 }
 
-type Billed = Pick<Advice, 'bill' | 'savings' | 'region' | 'prices'> & Partial<Account>;
+type BilledTable = Pick<Advice, 'bill' | 'savings' | 'region' | 'prices'> & Partial<Account>;
 
 /** A global table's savings are shared among its Regions as its bill is. */
-function savingsIn(advice: Billed, region: string): Saving[] {
+function savingsIn(advice: BilledTable, region: string): Saving[] {
   const regions = regionsOf(advice);
   const weights = regions.map((one) => knownBillUsd(billIn(advice.bill, one)) ?? 0);
   const part = (amountUsd: number): number => centsAmong(amountUsd, weights)[regions.indexOf(region)];
@@ -36,7 +36,7 @@ function savingsIn(advice: Billed, region: string): Saving[] {
 }
 
 /** With `region`, only what is billed there. */
-export function fleetBill(all: readonly Billed[], region: string | null = null): FleetBill {
+export function fleetBill(all: readonly BilledTable[], region: string | null = null): FleetBill {
   const lines = sumOfBills(all.map(({ bill }) => (region ? billIn(bill, region) : bill)));
   const savings = all
     .flatMap((advice) =>

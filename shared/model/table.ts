@@ -1,4 +1,5 @@
-import type { TableClass } from '../formulas/prices.ts';
+import type { Prices, TableClass } from '../formulas/prices.ts';
+import { storageMonthlyUsd } from '../formulas/prices.ts';
 import type { CapacityMode } from '../formulas/switch-rule.ts';
 import type { PerOperation } from '../formulas/units.ts';
 import type { IndexSchema, TableSchema } from '../formulas/write-cost.ts';
@@ -98,3 +99,13 @@ export const isSameTable = (a: TableRef, b: TableRef): boolean =>
   a.name === b.name && agree(a.region, b.region) && agree(a.account, b.account);
 
 export const regionFlag = ({ region }: Pick<TableRef, 'region'>): string[] => (region ? ['--region', region] : []);
+
+/** AWS bills this for each item, on top of the size that DescribeTable gives. */
+const ITEM_OVERHEAD_BYTES = { single: 100, global: 148 };
+
+/** Null when its size is unknown. */
+export function storageUsd(info: TableInfo | null, index: string | null, prices: Prices): number | null {
+  const stored = resourceOf(info, index)?.stored;
+  const overhead = ITEM_OVERHEAD_BYTES[info?.replicaRegions.length ? 'global' : 'single'];
+  return stored ? storageMonthlyUsd(prices, stored.bytes + stored.items * overhead) : null;
+}

@@ -1,7 +1,7 @@
 // The advised change, in the one form that its reader needs: that of the code which owns the table, or else commands.
 
 import type { AdvisedChange } from '../advice/proposal.ts';
-import type { CodeOwner, Dialect } from '../model/code.ts';
+import type { CodeDialect, CodeOwner } from '../model/code.ts';
 import type { Command } from '../model/command.ts';
 import type { Advice } from '../review/result.ts';
 import { atMost, type Content, code, commands, folded, list, paragraph, section } from './blocks.ts';
@@ -12,8 +12,8 @@ const SHOWN_COMMANDS = 18;
 /** Enough for a table and one GSI with all four lines scaled. */
 const SHOWN_EDITS = 6;
 
-const DIALECTS: Record<Dialect, string> = { cloudFormation: 'CloudFormation', cdk: 'CDK', terraform: 'Terraform' };
-const ALL_DIALECTS = Object.keys(DIALECTS) as Dialect[];
+const DIALECTS: Record<CodeDialect, string> = { cloudFormation: 'CloudFormation', cdk: 'CDK', terraform: 'Terraform' };
+const ALL_DIALECTS = Object.keys(DIALECTS) as CodeDialect[];
 
 const isLong = ({ commands, wayBack }: AdvisedChange): boolean => commands.length + wayBack.length > SHOWN_COMMANDS;
 
@@ -21,10 +21,10 @@ const isLong = ({ commands, wayBack }: AdvisedChange): boolean => commands.lengt
 const isUrgent = ({ findings }: Advice): boolean =>
   findings.some(({ stage, severity }) => stage === 'throttling' && severity === 'critical');
 
-const editsIn = ({ edits }: AdvisedChange, dialect: Dialect): Content =>
+const editsIn = ({ edits }: AdvisedChange, dialect: CodeDialect): Content =>
   section(`In ${DIALECTS[dialect]}`, list(atMost(SHOWN_EDITS, edits[dialect]).flat()));
 
-const wholeIn = (change: AdvisedChange, dialect: Dialect): Content =>
+const wholeIn = (change: AdvisedChange, dialect: CodeDialect): Content =>
   folded(`The same in ${DIALECTS[dialect]}`, code(change[dialect]));
 
 const ifOwned = (...content: Content[]): Content =>
@@ -50,7 +50,7 @@ function changeBlocks(advice: Advice, change: AdvisedChange, wayBack: Command[],
   const { owner } = advice;
   if (owner && !isUrgent(advice))
     return [ownerLead(owner), code(change[owner.dialect]), foldedCommands(change, wayBack)];
-  const inCode = (dialect: Dialect): Content => (isBrief ? editsIn : wholeIn)(change, dialect);
+  const inCode = (dialect: CodeDialect): Content => (isBrief ? editsIn : wholeIn)(change, dialect);
   return [
     owner && followText(owner),
     commands(...change.commands),

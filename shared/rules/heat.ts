@@ -5,7 +5,7 @@ import { timeText } from '../base/time.ts';
 import { PARTITION_LIMIT } from '../formulas/partitions.ts';
 import type { HeatFacts, SplitOutlook } from '../heat/detect.ts';
 import { unseenText } from '../heat/unseen.ts';
-import { type Finding, isHeat, keyTextOf } from '../model/finding.ts';
+import { type Finding, keyTextOf } from '../model/finding.ts';
 import { throttleMetric } from '../model/metrics.ts';
 import { hotKeyRemedy } from './remedies/hot-key.ts';
 import { perLine, type Rule } from './rule.ts';
@@ -71,12 +71,6 @@ function details({
 
 const expiryText = (table: HeatFacts['mayBeExpiry']): string =>
   `Most of these writes are deletes. ${table === 'global' ? 'They' : 'If this is a global table, they'} may be TTL deletes replicated from another Region, which a replica pays for and its stream does not mark.`;
-
-/** Its figures take more words to explain than other heat's do. */
-export const isQualifiedHeat = (finding: Finding): boolean => {
-  const facts = isHeat(finding) ? (finding.facts as HeatFacts | undefined) : undefined;
-  return !!(facts?.unseen ?? facts?.mayBeExpiry);
-};
 
 const CONFIRMATIONS = {
   throttled: 'Writes were throttled in the same minute.',

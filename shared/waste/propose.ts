@@ -19,7 +19,7 @@ import {
 } from './reprice.ts';
 import { type AttributeTally, sized, tallyOf, weightOf } from './tally.ts';
 
-export interface Proposal {
+export interface RedesignProposal {
   redesign: Redesign;
   /** The writes that it is about. */
   writes: WeighedWrite[];
@@ -59,7 +59,7 @@ function roleOf({ name, moves, changes: all }: AttributeTally, updates: readonly
   return isMostly(MOVE.upByOne) && !isCounterName(name) && risesWithEveryUpdate(name, updates) ? 'version' : null;
 }
 
-function skips({ writes }: Workload): Proposal[] {
+function skips({ writes }: Workload): RedesignProposal[] {
   const updates = writes.filter(isUpdate);
   const stamps = tallyOf(updates).flatMap((tally) => {
     const role = roleOf(tally, updates);
@@ -79,14 +79,14 @@ const freeIn = ({ table }: Workload, writes: readonly WeighedWrite[]): Attribute
 const overBytesOf = (write: WeighedWrite): number => bytesOf(write) - (writeUnits(bytesOf(write)) - 1) * STEP_BYTES;
 
 /** The largest attribute stands for the type of an item, so that each type of a single-table design gets its own. */
-function trims(workload: Workload): Proposal[] {
+function trims(workload: Workload): RedesignProposal[] {
   const largestOf = ({ attributes }: WeighedWrite): string =>
     attributes.reduce((a, b) => (b.oldBytes + b.newBytes > a.oldBytes + a.newBytes ? b : a)).name;
   const types = groupBy(
     workload.writes.filter((write) => bytesOf(write) > STEP_BYTES),
     largestOf,
   );
-  return [...types.values()].flatMap((all): Proposal[] => {
+  return [...types.values()].flatMap((all): RedesignProposal[] => {
     const [writes, further = []] = [1, 2].map((band) =>
       all.filter((write) => Math.ceil(overBytesOf(write) / JUST_OVER_BYTES) === band),
     );
@@ -102,7 +102,7 @@ function trims(workload: Workload): Proposal[] {
   });
 }
 
-function splits(workload: Workload): Proposal[] {
+function splits(workload: Workload): RedesignProposal[] {
   const updates = workload.writes.filter(isUpdate);
   const large = updates.filter((write) => bytesOf(write) > LARGE_BYTES);
   const steady = freeIn(workload, large).filter((one) => one.changes <= one.weight / 2 && one.bytes >= 100);
@@ -123,7 +123,7 @@ const indexedBy = (index: IndexSchema, { writes }: Workload): WeighedWrite[] =>
   writes.filter((write) => keysOf(index).every((name) => has(write, name)));
 
 /** An item that enters or leaves a sparse index does not move in it. */
-function rekeys(index: IndexSchema, workload: Workload): Proposal[] {
+function rekeys(index: IndexSchema, workload: Workload): RedesignProposal[] {
   const keys = keysOf(index);
   const updates = indexedBy(index, workload).filter(({ attributes }) =>
     attributes.every(({ name, oldBytes, newBytes }) => !keys.includes(name) || (oldBytes > 0 && newBytes > 0)),
@@ -136,7 +136,7 @@ function rekeys(index: IndexSchema, workload: Workload): Proposal[] {
 }
 
 /** Starts from the keys alone, and puts back every attribute that costs next to nothing, since a reader may want it. */
-function projections(index: IndexSchema, workload: Workload): Proposal[] {
+function projections(index: IndexSchema, workload: Workload): RedesignProposal[] {
   const writes = indexedBy(index, workload);
   const keys = [workload.table, index].flatMap(keysOf);
   const held = tallyOf(writes).filter(
@@ -160,7 +160,7 @@ function projections(index: IndexSchema, workload: Workload): Proposal[] {
   return [{ redesign: including(projected.sort()), writes, share: weightOf(writes) / weightOf(workload.writes) }];
 }
 
-export const proposalsFor = (workload: Workload): Proposal[] =>
+export const proposalsFor = (workload: Workload): RedesignProposal[] =>
   [
     ...[skips, trims, splits].flatMap((propose) => propose(workload)),
     ...workload.table.indexes.flatMap((index) => [...rekeys(index, workload), ...projections(index, workload)]),

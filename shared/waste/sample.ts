@@ -42,24 +42,24 @@ export const emptySample = ({ keyNames, indexes }: Layout): WriteSample => ({
   blindUnits: 0,
 });
 
-interface Candidate {
+interface OfferedWrite {
   load: Pick<Load, 'tableUnits' | 'indexUnits' | 'missing'>;
   atMs: number | undefined;
   hasIdentity: boolean;
   hashHigh: number;
 }
 
-const unitsOf = ({ load }: Candidate): number => load.tableUnits + sum(load.indexUnits);
+const unitsOf = ({ load }: OfferedWrite): number => load.tableUnits + sum(load.indexUnits);
 
 /** A TTL delete is free, so it ranks above everything, as does a record that lacks an image. */
-export function rankOf(record: Candidate): number {
+export function rankOf(record: OfferedWrite): number {
   if (record.load.missing !== 'nothing') return Number.POSITIVE_INFINITY;
   // Without an identity, the hash is that of the key alone.
   const hash = record.hasIdentity ? record.hashHigh : Math.imul(record.hashHigh ^ (record.atMs ?? 0), 0x2c1b3c6d);
   return ((hash >>> 0) + 1) / 2 ** 32 / unitsOf(record);
 }
 
-export function offerWrite(sample: WriteSample, record: Candidate, profile: string | null): void {
+export function offerWrite(sample: WriteSample, record: OfferedWrite, profile: string | null): void {
   const units = unitsOf(record);
   if (record.load.missing === 'nothing') sample.units += units;
   else sample.blindUnits += units;

@@ -6,7 +6,7 @@ import { UNNAMED } from '../model/redesign.ts';
 import { localIndexes } from '../model/table.ts';
 import { designNames } from './names.ts';
 import { folded, unpackProfile } from './profile.ts';
-import { type Proposal, proposalsFor } from './propose.ts';
+import { proposalsFor, type RedesignProposal } from './propose.ts';
 import { keysOf, totalUnder, unitsUnder, type Workload } from './reprice.ts';
 import { cutTo, type WriteSample, weightsOf } from './sample.ts';
 
@@ -15,18 +15,18 @@ const SEARCH_CHARACTERS = 600_000;
 /** Of all write units: what a change must save alone, and what it must add to those before it. */
 const WORTH_SHARE = { alone: 0.04, added: 0.005 };
 
-export interface Option extends Proposal {
+export interface PricedRedesign extends RedesignProposal {
   /** The share of all write units that it saves alone. */
   savedShare: number;
 }
 
 /** Units are those of the table with its LSIs, and then of each GSI. */
-export interface Waste {
+export interface FoundWaste {
   todayUnits: number[];
   /** `instead` is the best of those that save little once this one is made. */
-  chosen: (Proposal & { aloneUnits: number[]; togetherUnits: number[]; instead?: Option })[];
+  chosen: (RedesignProposal & { aloneUnits: number[]; togetherUnits: number[]; instead?: PricedRedesign })[];
   /** Those that would change an LSI, which takes a new table. */
-  local: Option[];
+  local: PricedRedesign[];
 }
 
 export const globalIndexNames = ({ indexes }: TableSchema): string[] =>
@@ -46,9 +46,9 @@ function byResource({ indexes }: TableSchema, [own, ...others]: number[]): numbe
   return [own + sum(of('local')), ...of('global')];
 }
 
-const mostFirst = (a: Option, b: Option): number => b.savedShare - a.savedShare;
+const mostFirst = (a: PricedRedesign, b: PricedRedesign): number => b.savedShare - a.savedShare;
 
-export function findWaste(sample: WriteSample, table: TableSchema): Waste {
+export function findWaste(sample: WriteSample, table: TableSchema): FoundWaste {
   const few = cutTo(sample, SEARCH_CHARACTERS);
   const names = new Set([
     ...keysOf(table),
@@ -58,7 +58,7 @@ export function findWaste(sample: WriteSample, table: TableSchema): Waste {
   names.delete(UNNAMED);
   const trial = workloadOf(few, table, names);
   const trialUnits = totalUnder(trial);
-  const savedBy = (...some: Proposal[]): number =>
+  const savedBy = (...some: RedesignProposal[]): number =>
     1 - totalUnder(trial, ...some.map(({ redesign }) => redesign)) / trialUnits;
   const options = proposalsFor(trial)
     .map((proposal) => ({ ...proposal, savedShare: savedBy(proposal) }))
@@ -67,8 +67,8 @@ export function findWaste(sample: WriteSample, table: TableSchema): Waste {
     ({ redesign }) => 'index' in redesign && localIndexes(table).some(({ name }) => name === redesign.index),
   );
 
-  const picked: Option[] = [];
-  const displaced: (Option | undefined)[] = [];
+  const picked: PricedRedesign[] = [];
+  const displaced: (PricedRedesign | undefined)[] = [];
   for (let rest = options.filter((option) => !local.includes(option)); rest.length > 0; ) {
     const savedShare = savedBy(...picked);
     const adding = rest
@@ -83,7 +83,7 @@ export function findWaste(sample: WriteSample, table: TableSchema): Waste {
 
   const whole =
     picked.length > 0 && few.writes.length < sample.writes.length ? workloadOf(sample, table, names) : trial;
-  const unitsWith = (some: Proposal[]): number[] =>
+  const unitsWith = (some: RedesignProposal[]): number[] =>
     byResource(
       table,
       unitsUnder(

@@ -6,7 +6,7 @@ import type { TableSchema } from '../formulas/write-cost.ts';
 import { type Redesign, type SizedAttribute, UNNAMED } from '../model/redesign.ts';
 import type { DesignKind, SavingWords } from '../model/saving.ts';
 import { isLivenessName, isStampName } from './names.ts';
-import type { Proposal } from './propose.ts';
+import type { RedesignProposal } from './propose.ts';
 import { bytesOf, keysOf, type RedesignTo } from './reprice.ts';
 import { weightOf } from './tally.ts';
 
@@ -43,7 +43,10 @@ function reliance({ name, role }: RedesignTo<'skip'>['attributes'][0], { indexes
   );
 }
 
-export function redesignWords({ redesign, writes, share, changed = [] }: Proposal, table: TableSchema): SavingWords {
+export function redesignWords(
+  { redesign, writes, share, changed = [] }: RedesignProposal,
+  table: TableSchema,
+): SavingWords {
   const { attributes } = redesign;
   const itemBytes = count(sum(writes.map((write) => write.weight * bytesOf(write))) / weightOf(writes));
   const newIndex = 'It takes a new index, whose backfill is paid for once.';

@@ -4,7 +4,7 @@ import type { TableClass } from '../../../formulas/prices.ts';
 import type { IndexSchema, KeySchema } from '../../../formulas/write-cost.ts';
 import { BILLING_NAME, CLASS_NAME } from '../table-calls.ts';
 import { type Blueprint, type Declared, keyTypeOf, linesAt, type Site } from './blueprint.ts';
-import { called, type Fields, named, type Value } from './literal.ts';
+import { type CodeValue, called, type Fields, named } from './literal.ts';
 
 const TYPE_NAME = { S: 'STRING', N: 'NUMBER', B: 'BINARY' };
 
@@ -30,7 +30,7 @@ export const indexProps = (blueprint: Blueprint, index: IndexSchema): Fields => 
 });
 
 /** `capacityOf` spells a line's provisioned capacity. */
-function limitProps(blueprint: Blueprint, index: string | null, capacityOf: (line: Declared) => Value) {
+function limitProps(blueprint: Blueprint, index: string | null, capacityOf: (line: Declared) => CodeValue) {
   const { read, write } = linesAt(blueprint, index);
   return {
     readCapacity: capacityOf(read),
@@ -54,13 +54,13 @@ const safetyProps = ({ isProtected }: Blueprint): Fields => ({
   removalPolicy: named('cdk.RemovalPolicy.RETAIN'),
 });
 
-const streamOf = ({ streamView }: Blueprint): Value =>
+const streamOf = ({ streamView }: Blueprint): CodeValue =>
   streamView ? named(`dynamodb.StreamViewType.${streamView}`) : null;
 
-const keyOf = (arn: string): Value => called('cdk.aws_kms.Key.fromKeyArn', named('stack'), 'TableKey', arn);
+const keyOf = (arn: string): CodeValue => called('cdk.aws_kms.Key.fromKeyArn', named('stack'), 'TableKey', arn);
 
 /** A replica that states no class gets that of the table's own Region. */
-const classOf = ({ tableClass, isReclassed }: Site, unstated: TableClass): Value =>
+const classOf = ({ tableClass, isReclassed }: Site, unstated: TableClass): CodeValue =>
   isReclassed || tableClass !== unstated ? named(classMember(tableClass)) : null;
 
 export function tableProps(blueprint: Blueprint): Fields {
@@ -76,7 +76,7 @@ export function tableProps(blueprint: Blueprint): Fields {
   };
 }
 
-function globalEncryption({ sites: [home, ...replicas] }: Blueprint): Value {
+function globalEncryption({ sites: [home, ...replicas] }: Blueprint): CodeValue {
   if (!home.kmsKey) return null;
   const keys = Object.fromEntries(replicas.map(({ region, kmsKey }) => [region, kmsKey]));
   return replicas.every(({ kmsKey }) => kmsKey)
@@ -86,7 +86,7 @@ function globalEncryption({ sites: [home, ...replicas] }: Blueprint): Value {
 
 export function globalTableProps(blueprint: Blueprint): Fields {
   const { sites, globalIndexes, localIndexes, mode, isSwitch, isStronglyConsistent, witnessRegion } = blueprint;
-  const capacityOf = ({ scaling, units }: Declared): Value =>
+  const capacityOf = ({ scaling, units }: Declared): CodeValue =>
     scaling
       ? called('dynamodb.Capacity.autoscaled', {
           minCapacity: scaling.range.min,

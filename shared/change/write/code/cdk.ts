@@ -9,7 +9,7 @@ import { type Blueprint, type Declared, isGlobal } from './blueprint.ts';
 import { classMember, globalTableProps, indexProps, tableProps, throughputProps } from './cdk-props.ts';
 import { editsOf, type Vocabulary, type Written } from './edits.ts';
 import { asGlobalTable, globalNotes } from './global.ts';
-import { called, type Fields, named, scriptLines, singleQuoted, type Value } from './literal.ts';
+import { type CodeValue, called, type Fields, named, scriptLines, singleQuoted } from './literal.ts';
 import { lineId, tableId } from './names.ts';
 import { heading, type Notes, targetNotes } from './notes.ts';
 
@@ -42,9 +42,9 @@ const GLOBAL_WORDS: Vocabulary = {
   suspension: null,
 };
 
-const statement = (value: Value, lead = ''): string[] => scriptLines(lead, value, ';');
+const statement = (value: CodeValue, lead = ''): string[] => scriptLines(lead, value, ';');
 
-const seconds = (value: number | null | undefined): Value =>
+const seconds = (value: number | null | undefined): CodeValue =>
   value == null ? null : called('cdk.Duration.seconds', value);
 
 const policyProps = ({ name, targetPercent, options }: ScalingPolicy): Fields => ({

@@ -4,16 +4,16 @@
 class Expression {
   constructor(
     readonly text: string,
-    readonly args?: readonly Value[],
+    readonly args?: readonly CodeValue[],
   ) {}
 }
 
 /** What is null or undefined, and a list or object with nothing else in it, is left out. */
-export type Value = string | number | boolean | null | undefined | Expression | readonly Value[] | Fields;
-export type Fields = { readonly [name: string]: Value };
+export type CodeValue = string | number | boolean | null | undefined | Expression | readonly CodeValue[] | Fields;
+export type Fields = { readonly [name: string]: CodeValue };
 
-export const named = (text: string): Value => new Expression(text);
-export const called = (text: string, ...args: Value[]): Value => new Expression(text, args);
+export const named = (text: string): CodeValue => new Expression(text);
+export const called = (text: string, ...args: CodeValue[]): CodeValue => new Expression(text, args);
 
 const WIDTH = 110;
 
@@ -25,19 +25,20 @@ export const escaped = (text: string, spell: (hex: string) => string): string =>
 export const doubleQuoted = (text: string): string =>
   `"${escaped(text.replace(/["\\]/g, '\\$&'), (hex) => (hex.length > 4 ? `\\U${hex.padStart(8, '0')}` : `\\u${hex.padStart(4, '0')}`))}"`;
 
-const isScalar = (value: Value): value is string | number | boolean => typeof value !== 'object';
+const isScalar = (value: CodeValue): value is string | number | boolean => typeof value !== 'object';
 
-function isGiven(value: Value): boolean {
+function isGiven(value: CodeValue): boolean {
   if (value === null || value === undefined) return false;
   return isScalar(value) || value instanceof Expression || Object.values(value).some(isGiven);
 }
 
-const entriesOf = (value: Value): [string, Value][] => Object.entries(value ?? {}).filter(([, part]) => isGiven(part));
+const entriesOf = (value: CodeValue): [string, CodeValue][] =>
+  Object.entries(value ?? {}).filter(([, part]) => isGiven(part));
 
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
-function flow(value: Value, scalar: (text: string) => string, key: (name: string) => string): string {
-  const inner = (part: Value): string => flow(part, scalar, key);
+function flow(value: CodeValue, scalar: (text: string) => string, key: (name: string) => string): string {
+  const inner = (part: CodeValue): string => flow(part, scalar, key);
   if (isScalar(value)) return typeof value === 'string' ? scalar(value) : `${value}`;
   if (value instanceof Expression)
     return value.args ? `${value.text}(${value.args.filter(isGiven).map(inner).join(', ')})` : value.text;
@@ -53,11 +54,11 @@ const yamlText = (text: string): string =>
     ? text
     : doubleQuoted(text);
 
-const depthOf = (value: Value): number =>
+const depthOf = (value: CodeValue): number =>
   isScalar(value) ? 0 : 1 + Math.max(0, ...entriesOf(value).map(([, part]) => depthOf(part)));
 
 /** The lines of a mapping or a list. What is flat and short stays on one line. */
-export function yamlLines(value: Value, width = WIDTH): string[] {
+export function yamlLines(value: CodeValue, width = WIDTH): string[] {
   return entriesOf(value).flatMap(([name, part]) => {
     const lead = Array.isArray(value) ? '-' : `${yamlText(name)}:`;
     const line = depthOf(part) < 2 ? `${lead} ${flow(part, yamlText, yamlText)}` : null;
@@ -73,8 +74,8 @@ export const singleQuoted = (text: string): string =>
 const scriptKey = (name: string): string => (/^[A-Za-z]\w*$/.test(name) ? name : singleQuoted(name));
 
 /** The lines of a value between `lead` and `end`. Only the last argument of a call is broken over lines. */
-export function scriptLines(lead: string, value: Value, end: string, width = WIDTH): string[] {
-  const oneLine = (part: Value): string => flow(part, singleQuoted, scriptKey);
+export function scriptLines(lead: string, value: CodeValue, end: string, width = WIDTH): string[] {
+  const oneLine = (part: CodeValue): string => flow(part, singleQuoted, scriptKey);
   const line = `${lead}${oneLine(value)}${end}`;
   if (line.length <= width || isScalar(value)) return [line];
   if (value instanceof Expression) {
