@@ -10,6 +10,8 @@ import type { CostReader } from './costs.ts';
 import type { FoundTable } from './discover.ts';
 import { settingsIn } from './discover.ts';
 
+const FULL_HISTORY_DAYS = 63;
+
 export interface TableRead {
   scan: TableScan;
   metricsRequested: number;
@@ -24,7 +26,11 @@ export async function readTable(found: FoundTable, days: number, costs: CostRead
     ...settingsIn(found, one.region),
     ...(await costs.read(found, one.region)),
   }));
-  const earlier = await readEarlierUse(clients.cloudWatchIn(region), info, own.metrics, history.span);
+  // Someone who asks for a shorter history is not charged for a longer one.
+  const earlier =
+    days < FULL_HISTORY_DAYS
+      ? { earlierUse: [], metricsRequested: 0 }
+      : await readEarlierUse(clients.cloudWatchIn(region), info, own.metrics, history.span);
   return {
     scan: {
       ...{ region, span: history.span, regions: [own, ...replicas], earlierUse: earlier.earlierUse },

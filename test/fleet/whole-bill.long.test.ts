@@ -115,6 +115,7 @@ test('a job that runs twice a year keeps its table and its index', async () => {
   expect(deletions).toMatchObject([
     { table: 'dead', evidence: expect.arrayContaining([expect.stringMatching(/in 45\d days/)]) },
   ]);
+  expect((await scan('--days', '14')).savings.filter(({ needs }) => needs === 'deletion')).toEqual([]);
 });
 
 test('150 tables open with one screen of trouble, cost and savings, and the outputs agree to the cent', async () => {
