@@ -76,6 +76,13 @@ export function costWith(table: Pick<Decision, 'lines' | 'headroom'>, choice: Ch
   return costOf([...table.lines.map((line) => choice(line) ?? line.onDemand), lost]);
 }
 
+/** A repair is advised whatever it costs, so the history may promise it a saving that today's traffic does not. */
+function outcomeOf(from: Cost, to: Cost, ground: Ground): Pick<Decision, 'nextUsd' | 'savingUsd'> {
+  const isStale = ground === 'fault' && to.monthlyUsd < from.monthlyUsd && !lasts(from, to);
+  const nextUsd = isStale ? cents(from.monthlyUsd + to.latestUsd - from.latestUsd) : to.monthlyUsd;
+  return { nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd) };
+}
+
 export function decide(input: AdviceInput, planned: PlannedLine[], rules: ChangeRules, margin: Margin): Decision {
   const { headroom } = input;
   const [current, onDemand] = [currentCostOf(planned), costWith({ lines: planned, headroom }, () => null)];
@@ -103,11 +110,8 @@ export function decide(input: AdviceInput, planned: PlannedLine[], rules: Change
   const chosen = chooseVerdict(costs, margin);
   const from = current ?? onDemand;
   const to = chosen.action === 'keep' ? from : chosen.verdict === 'provisioned' ? costs.plan : onDemand;
-  // A repair is advised whatever it costs, so the history may promise it a saving that today's traffic does not.
-  const isStale = chosen.ground === 'fault' && to.monthlyUsd < from.monthlyUsd && !lasts(from, to);
-  const nextUsd = isStale ? cents(from.monthlyUsd + to.latestUsd - from.latestUsd) : to.monthlyUsd;
   const lines = chosen.action === 'retune' ? candidate : planned;
-  const decision = { ...chosen, costs, lines, nextUsd, savingUsd: cents(from.monthlyUsd - nextUsd), rules, headroom };
+  const decision = { ...chosen, costs, lines, ...outcomeOf(from, to, chosen.ground), rules, headroom };
   // Whoever is paged will paste the change, and an outage is no time to cut anything.
   return chosen.action === 'retune' && lines.some(({ fault }) => fault === 'throttling')
     ? faultsOnly(decision)
@@ -118,14 +122,9 @@ export function decide(input: AdviceInput, planned: PlannedLine[], rules: Change
 export function faultsOnly(decision: Decision): Decision {
   const lines = decision.lines.map(unlessFaulty);
   if (lines.every(({ plan }, i) => plan === decision.lines[i].plan)) return decision;
-  const nextUsd = costWith({ ...decision, lines }, ({ plan }) => plan).monthlyUsd;
-  return {
-    ...decision,
-    lines,
-    nextUsd,
-    savingUsd: cents(decision.nextUsd + decision.savingUsd - nextUsd),
-    leavesSavings: true,
-  };
+  const { costs, ground } = decision;
+  const to = costWith({ ...decision, lines }, ({ plan }) => plan);
+  return { ...decision, lines, ...outcomeOf(costs.current ?? costs.onDemand, to, ground), leavesSavings: true };
 }
 
 /** The decision with its change taken out. */

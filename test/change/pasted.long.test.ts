@@ -4,10 +4,13 @@
 import { accountOf, brokenIn, checkSituation, FEATURES } from './pasted/check.ts';
 
 const SITUATIONS = 320;
+/** Later ones that show a rare case: a repair whose history promises a saving that today's capacity does not. */
+const RARE = [1292];
 const results = [];
 
 beforeAll(() => {
   for (let seed = 0; seed < SITUATIONS; seed++) results.push(checkSituation(seed));
+  results.push(...RARE.map(checkSituation));
 }, 900_000);
 
 const failuresOf = (feature) =>
