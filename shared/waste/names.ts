@@ -4,7 +4,15 @@ import { getOrAdd, groupBy } from '../base/lists.ts';
 
 /** Addresses, paths, ids and dates. A digit or two is usual in a real name, as in GSI1PK or address2. */
 const DATA = /[^\p{L}\p{M}\d_ :.$-]|^\d|\d{3}|\d\D+\d|[ :.-]\d|_\d\d|.{65}/u;
-export const looksLikeData = (name: string): boolean => DATA.test(name);
+/** Every record asks about the same few names. Those that are data would fill it without end. */
+const plainNames = new Set<string>();
+
+export function looksLikeData(name: string): boolean {
+  if (plainNames.has(name)) return false;
+  const isData = DATA.test(name);
+  if (!isData && plainNames.size < 1000) plainNames.add(name);
+  return isData;
+}
 
 const spelt =
   (pattern: RegExp) =>
